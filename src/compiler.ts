@@ -1,0 +1,1 @@
+export type { Shape } from "./analysis/shape.ts";

@@ -1,0 +1,24 @@
+import { distance } from "fastest-levenshtein";
+
+/** The candidate that `word` most likely misspells. Longer words may be further off. */
+export function closest(word: string, candidates: Iterable<string>): string | undefined {
+  const wanted = word.toLowerCase();
+  let best: string | undefined;
+  let bestDistance = Math.max(1, Math.floor(word.length / 3)) + 1;
+  for (const candidate of candidates) {
+    const found = typoDistance(wanted, candidate.toLowerCase());
+    if (found < bestDistance) [best, bestDistance] = [candidate, found];
+  }
+  return best;
+}
+
+/** Edit distance in which two swapped letters count as one slip. */
+export function typoDistance(a: string, b: string): number {
+  const edits = distance(a, b);
+  return edits === 2 && [...a].sort().join("") === [...b].sort().join("") ? 1 : edits;
+}
+
+/** A hint that offers `suggestion` as the fix, or else gives general advice. */
+export function didYouMean(suggestion: string | undefined, otherwise: string): { hint: string; fix?: string } {
+  return suggestion === undefined ? { hint: otherwise } : { hint: `Did you mean \`${suggestion}\`?`, fix: suggestion };
+}
