@@ -1,0 +1,3 @@
+export { fallback } from "./fallback.ts";
+export { meter, type MeteredCall } from "./meter.ts";
+export { retry, type RetryPolicy } from "./retry.ts";
