@@ -20,8 +20,9 @@ export const defaultMaxRetryAfterMs = 60_000;
 
 /** One call's account with the `retry` that owns it. */
 export interface RetryBudget {
-  /** Failures that count against `maxRetries`. */
-  spent: number;
+  /** Set by `limit` when the attempt that is failing should not use up a retry. */
+  forgiven: boolean;
+  maxRetryAfterMs: number;
 }
 
 // On the request, it reaches an adapter's own `retry` even through wrappers that users write.
@@ -40,24 +41,25 @@ export function retry(model: Model, policy: RetryPolicy = {}): Model {
   }
 
   function backoff(retries: number): number {
-    const delay = Math.min(baseDelayMs * 2 ** retries, maxDelayMs);
+    const delay = Math.min(baseDelayMs * 2 ** (retries - 1), maxDelayMs);
     return jitter ? delay * (1 - Math.random() / 2) : delay;
   }
 
   async function generate(request: ModelRequest): Promise<ModelResponse> {
     const attempts = new Attempts(request);
-    const budget: RetryBudget = { spent: 0 };
+    const budget: RetryBudget = { forgiven: false, maxRetryAfterMs };
     Object.assign(attempts.request, { [budgetKey]: budget });
     try {
-      for (; ; budget.spent++) {
+      for (let retries = 0; ; budget.forgiven = false) {
         try {
           return attempts.succeeded(await model.generate(attempts.request));
         } catch (error) {
           if (!(error instanceof AgentError && error.retryable && attempts.repeatable)) throw error;
           const asked = error.retryAfterMs ?? 0;
-          if (budget.spent >= maxRetries || asked > maxRetryAfterMs) throw error;
+          if (!budget.forgiven) retries++;
+          if (retries > maxRetries || asked > maxRetryAfterMs) throw error;
           attempts.discard(error);
-          await sleep(Math.max(asked, backoff(budget.spent)), request.signal);
+          await sleep(Math.max(asked, backoff(retries)), request.signal);
         }
       }
     } catch (error) {

@@ -12,14 +12,19 @@ function waitersOf(signal: AbortSignal): Set<() => void> {
   return added;
 }
 
-/** Waits until `start` calls `done`, later. On an abort, it calls what `start` returned and rejects. */
+export function abortedWhileWaiting(signal: AbortSignal): AgentError {
+  return new AgentError("aborted", "aborted while waiting to call the model", { cause: signal.reason });
+}
+
+/** Waits until `start` calls `done`. On an abort, it calls what `start` returned and rejects. */
 export function waitFor(signal: AbortSignal | undefined, start: (done: () => void) => () => void): Promise<void> {
   return new Promise((resolve, reject) => {
     if (!signal) return void start(resolve);
-    const fail = () => reject(new AgentError("aborted", "aborted while waiting", { cause: signal.reason }));
+    const fail = () => reject(abortedWhileWaiting(signal));
     if (signal.aborted) return fail();
     const waiting = waitersOf(signal);
     const abort = () => {
+      waiting.delete(abort);
       cancel();
       fail();
     };
