@@ -82,3 +82,18 @@ export function textOf({ content }: Message | ToolResultPart): string {
 export function toolCallsOf({ content }: AssistantMessage): ToolCallPart[] {
   return typeof content === "string" ? [] : content.filter((part) => part.type === "tool_call");
 }
+
+export function userMessage(...parts: (string | ContentPart)[]): UserMessage {
+  return {
+    role: "user",
+    content: parts.flatMap((part) => (typeof part === "string" ? partsOf<ContentPart>(part) : part)),
+  };
+}
+
+export function assistantMessage(content: AssistantMessage["content"]): AssistantMessage {
+  return { role: "assistant", content };
+}
+
+export function noteMessage(content: string): NoteMessage {
+  return { role: "system", content };
+}

@@ -1,0 +1,39 @@
+import { AgentError } from "./errors.ts";
+import { checkConversation } from "./history.ts";
+import type { Run } from "./run.ts";
+import { restoreState } from "./state.ts";
+import { renderSystem } from "./system.ts";
+
+/** Gives a run its state, system prompt and tools. */
+export async function start(run: Run): Promise<void> {
+  const { setup, options, hooks } = run;
+  const { messages = [], message, note, state, decisions } = options;
+  if (state) {
+    if (options.messages !== undefined || message !== undefined || note !== undefined) {
+      throw new AgentError("invalid_request_error", `"state" cannot be combined with "messages", "message" or "note"`);
+    }
+    run.state.messages = state.messages;
+    run.state = restoreState(state, decisions);
+    if (state.status === "paused") run.state.status = "running";
+    run.kept = state.messages.length;
+    run.turn = state.turns;
+  } else {
+    if (decisions) throw new AgentError("invalid_request_error", `"decisions" needs the paused run's "state"`);
+    const conversation = messages.slice();
+    const { user } = setup.options;
+    if (user && conversation.length === 0) conversation.push({ role: "user", content: await user(run) });
+    if (message !== undefined) conversation.push({ role: "user", content: message });
+    if (note !== undefined) conversation.push({ role: "system", content: note });
+    checkConversation(conversation, 0, setup.capabilities);
+    run.state.messages = conversation;
+    run.kept = messages.length;
+  }
+  run.parent?.adopt(run.state);
+
+  if (setup.system.length > 0) run.system = await renderSystem(setup.system, run);
+  const { allow } = hooks;
+  if (allow) {
+    const allowed = await Promise.all(setup.tools.map((tool) => allow(tool.name, run)));
+    run.tools = setup.tools.filter((_, index) => allowed[index]);
+  }
+}
