@@ -17,7 +17,7 @@ type Reader = (texts: SqlText[], start: number) => Record<string, unknown>;
 
 function objectReader(query: string, columns: readonly Column[]): Reader {
   // Copies of one template share a hidden class, and have own properties even for a name like `__proto__`.
-  const template: Record<string, unknown> = { ...Object.fromEntries(columns.map(([name]) => [name, null])) };
+  const template: Record<string, unknown> = Object.fromEntries(columns.map(([name]) => [name, null]));
   const fields = columns.map((column) => {
     const [name, codec] = column;
     const embedded = "embed" in codec ? objectReader(query, codec.embed) : undefined;

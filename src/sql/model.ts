@@ -76,8 +76,8 @@ export type TypingResult =
   /** A migration failed. `file` is its index in the job. */
   | { file: number; problem: SqlProblem };
 
-export function toProblem({ location, related: _, ...wording }: Diagnostic): SqlProblem {
-  return { ...wording, start: location.start, end: location.end };
+export function toProblem({ code, severity, message, hint, fix, location }: Diagnostic): SqlProblem {
+  return { code, severity, message, hint, fix, start: location.start, end: location.end };
 }
 
 /** Carries the first mistake out of a query or migration. */

@@ -1,0 +1,82 @@
+// Reads a migration or a pg_dump as the statements that build the schema.
+import * as problems from "../diagnostics/catalogue/sql.ts";
+import type { Source, Span } from "../syntax/source.ts";
+import { SqlMistake } from "./model.ts";
+import { isWord, nextToken, type Token } from "./tokens.ts";
+
+export interface Statement extends Span {
+  text: string;
+  /** Its first few tokens in lower case, such as `create extension if not exists`. */
+  opening: string;
+}
+
+/** Where the way back begins, for goose, sql-migrate, dbmate and tern, and where it ends if it was written first. */
+const downMarker = /^--\s*(?:\+goose\s+down|\+migrate\s+down|migrate:down)\b|^---- create above \/ drop below ----/i;
+const upMarker = /^--\s*(?:\+goose\s+up|\+migrate\s+up|migrate:up)\b/i;
+const queryHeader = /^(?:--|\/\*)\s*name:\s*\w+\s+:\w+/;
+
+/** How a token changes the nesting within which a semicolon ends nothing: rules' parentheses and BEGIN ATOMIC bodies. */
+function nesting(token: Token, previous: Token | undefined, depth: number): number {
+  if (token.text === "(" || (isWord(token, "atomic") && isWord(previous, "begin"))) return 1;
+  if (
+    depth === 0 ||
+    previous?.text === "." ||
+    (isWord(previous, "as") && token.kind === "word" && !isWord(token, "case"))
+  ) {
+    return 0;
+  }
+  if (isWord(token, "case")) return 1;
+  return token.text === ")" || isWord(token, "end") ? -1 : 0;
+}
+
+export function* statementsOf(source: Source): Generator<Statement> {
+  const { text } = source;
+  let tokens: Token[] = [];
+  let depth = 0;
+  let isDown = false;
+  let isQuery = false;
+  let position = 0;
+
+  function* finish(): Generator<Statement> {
+    const [finished, wasQuery] = [tokens, isQuery];
+    [tokens, depth, isQuery] = [[], 0, false];
+    if (finished.length === 0 || wasQuery) return;
+    const span = { start: finished[0]!.start, end: finished.at(-1)!.end };
+    const opening = finished.slice(0, 6).map((token) => token.text.toLowerCase());
+    const statement = { ...span, text: source.slice(span), opening: opening.join(" ") };
+    if (opening[0] !== "copy" || !finished.some((token) => isWord(token, "stdin"))) return yield statement;
+
+    const data = /\n([^]*?)(?:^\\\.[ \t]*$|$(?![^]))/my;
+    data.lastIndex = text.indexOf("\n", position);
+    const rows = data.exec(text)?.[1] ?? "";
+    position = data.lastIndex || text.length;
+    if (!isWord(finished.at(-1), "stdin")) throw new SqlMistake(problems.unreadableCopy(source.at(finished[0]!)));
+    if (rows) yield { ...statement, text: copyAsInsert(text.slice(finished[0]!.end, finished.at(-2)!.start), rows) };
+  }
+
+  for (let token = nextToken(text, 0); token; token = nextToken(text, position)) {
+    position = token.end;
+    if (token.kind === "comment") {
+      if (downMarker.test(token.text)) yield* finish();
+      isDown = isDown ? !upMarker.test(token.text) : downMarker.test(token.text);
+      isQuery ||= tokens.length === 0 && queryHeader.test(token.text);
+    } else if (token.text === ";" && depth === 0) {
+      yield* finish();
+    } else if (!isDown && token.kind !== "meta") {
+      depth += nesting(token, tokens.at(-1), depth);
+      tokens.push(token);
+    }
+  }
+  yield* finish();
+}
+
+/** PGlite waits for ever on `COPY ... FROM stdin`. COPY's escapes are those of an `E'...'` string, but for `\v`. */
+function copyAsInsert(target: string, rows: string): string {
+  const escape = (found: string) => (found === "\\v" ? "\v" : found === "'" ? "''" : found);
+  const literal = (value: string) => (value === "\\N" ? "NULL" : `E'${value.replace(/\\.|'/g, escape)}'`);
+  const tuples = rows
+    .replace(/\n$/, "")
+    .split("\n")
+    .map((row) => `(${row.split("\t").map(literal).join()})`);
+  return `INSERT INTO ${target} OVERRIDING SYSTEM VALUE VALUES ${tuples.join()}`;
+}
