@@ -28,7 +28,7 @@ const agent = new Agent({ model, tools: [refund] });
 const folder = await mkdtemp(join(tmpdir(), "sessions-"));
 
 // Each step opens the session afresh, as another request or another process would.
-function open(): Session {
+function open() {
   return new Session({ agent, id: "ada", store: fileSessions(folder), compact: windowCompactor(5) });
 }
 
