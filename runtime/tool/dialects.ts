@@ -100,10 +100,15 @@ function countOptional({ properties = {}, required = [] }: JsonSchema): number {
 function refusalOf(schema: JsonSchema, provider: Provider): string | undefined {
   const parts = subschemas(schema);
   const total = (count: (part: JsonSchema) => number) => parts.reduce((sum, [part]) => sum + count(part), 0);
+  const isDangling = ({ $ref }: JsonSchema) => $ref !== undefined && !resolveRef(schema, $ref);
+  if (parts.some(([part]) => isDangling(part))) return "it has a $ref that does not lead to a part of itself";
   if (provider === "gemini") return hasCycle(schema, false) ? "it is recursive through a required property" : undefined;
   if (parts.some(([part]) => isOpen(part))) return "it has a value or an object whose contents are not declared";
+  if (schema.anyOf) return "it has a union at its root";
   if (provider === "anthropic") {
     if (hasCycle(schema, true)) return "it is recursive";
+    if (parts.some(([part]) => part.anyOf && (part.type ?? part.properties))) return "it has anyOf beside a type";
+    if (total((part) => (part.anyOf || Array.isArray(part.type) ? 1 : 0)) > 16) return "it has more than 16 unions";
     return total(countOptional) > 24 ? "it has more than 24 optional properties" : undefined;
   }
   if (total(countOptional) > 0) return "it has optional properties";
@@ -130,4 +135,12 @@ export function openaiParameters(schema: ObjectSchema): { parameters: ObjectSche
   return refusalOf(translated, "openai")
     ? { parameters: schema, strict: false }
     : { parameters: translated, strict: true };
+}
+
+/** Anthropic's `input_schema` for a tool. Throws a `SchemaError` for a schema that it would refuse. */
+export function anthropicInputSchema(name: string, schema: ObjectSchema): ObjectSchema {
+  const keyword = ["anyOf", "oneOf", "allOf"].find((combinator) => combinator in schema);
+  if (keyword)
+    throw new SchemaError(`anthropic cannot take the schema of tool "${name}": it has ${keyword} at its root`);
+  return schema;
 }

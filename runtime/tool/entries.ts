@@ -1,5 +1,5 @@
 // Tools and outputs in the form that each provider's request lists them.
-import { openaiParameters, strictSchema } from "./dialects.ts";
+import { anthropicInputSchema, openaiParameters, strictSchema } from "./dialects.ts";
 import type { ObjectSchema } from "./json.ts";
 
 /** What a model is told about a tool, or about the answer it must give. */
@@ -16,7 +16,7 @@ export function openaiTool({ name, description, schema }: Described) {
 
 /** An entry of the Messages API's `tools`. */
 export function anthropicTool({ name, description, schema }: Described) {
-  return { name, description, input_schema: schema };
+  return { name, description, input_schema: anthropicInputSchema(name, schema) };
 }
 
 /** An entry of Gemini's `functionDeclarations`. */

@@ -1,0 +1,67 @@
+// Text, JSON and names in a form that no provider refuses.
+import { isObject, type MediaSource } from "../tool/index.ts";
+
+/** Replaces lone surrogates, which are left behind when a string is cut inside an emoji. */
+export function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, "\ufffd");
+}
+
+export function isBlank(text: string): boolean {
+  return !/\S/.test(text);
+}
+
+/** `JSON.stringify` escapes a surrogate only when it is alone. */
+export function wellFormedJson(value: unknown): string {
+  return JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
+}
+
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isObject(value) ? value : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** A call's arguments as an object and as its text. Invalid ones become `{}`: the call's result says what was wrong. */
+export function sendableArguments(written: string): { input: Record<string, unknown>; json: string } {
+  const input = parseObject(written);
+  if (!input) return { input: {}, json: "{}" };
+  if (!/\p{Surrogate}|\\u[dD][89a-fA-F]/u.test(written)) return { input, json: written };
+  const json = wellFormedJson(input);
+  return { input: JSON.parse(json), json };
+}
+
+/** A model may call a tool that does not exist, by a name that providers refuse to be sent back. */
+export function sendableName(name: string): string {
+  return name.replace(/[^\w-]|^(?![a-zA-Z_])/g, "_").slice(0, 64);
+}
+
+/** Reads a `data:` URL as the bytes that it holds, since not every provider does. */
+export function inlined(source: MediaSource): MediaSource {
+  const header = source.type === "url" && /^data:([^;,]+)[^,]*;base64,/.exec(source.url);
+  return header ? { type: "base64", mediaType: header[1]!, data: source.url.slice(header[0].length) } : source;
+}
+
+/** The contents of a document that is text, and not a PDF or the like. */
+export function plainTextOf(source: MediaSource): string | undefined {
+  if (source.type !== "base64" || !/^text\/|[/+](json|xml|yaml)\b/.test(source.mediaType)) return undefined;
+  const binary = atob(source.data);
+  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
+  return new TextDecoder().decode(bytes);
+}
+
+/** Remembers a result for as long as the object it was computed from lives. */
+export function memoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+  const results = new WeakMap<Key, Value>();
+  return (key) => {
+    if (!results.has(key)) results.set(key, compute(key));
+    return results.get(key)!;
+  };
+}
+
+/** Translates each tool or output for a provider once, however many requests list it. */
+export function translatedOnce<Key extends object, Entry>(translate: (key: Key) => Entry): (key: Key) => Entry {
+  return memoized((key) => JSON.parse(wellFormedJson(translate(key))));
+}

@@ -1,0 +1,120 @@
+// Puts a streamed completion together, allowing for the many ways in which gateways number and name its pieces.
+import type { APIPromise } from "openai";
+import { newCallId, parseObject, type Exchange } from "../model/index.ts";
+import {
+  argumentsOf,
+  contentOf,
+  reasoningOf,
+  usageOf,
+  type ChatCall,
+  type ChatMessage,
+  type Completion,
+} from "./chat-reply.ts";
+import { failureOf } from "./sdk.ts";
+import { ThinkTags } from "./think-tags.ts";
+
+interface OpenCall extends ChatCall {
+  id: string;
+  function: { name: string; arguments: string };
+}
+
+/** The call that a piece continues. An index may be missing or always 0, and an id missing or used twice. */
+function continuedCall(calls: OpenCall[], piece: ChatCall): OpenCall | undefined {
+  const call = calls.findLast(
+    ({ id, index }) => (!piece.id || id === piece.id) && (piece.index === undefined || index === piece.index),
+  );
+  const startsAnother =
+    call && piece.function?.name && parseObject(call.function.arguments) && (!piece.id || argumentsOf(piece));
+  return startsAnother ? undefined : call;
+}
+
+function addCallPiece(calls: OpenCall[], piece: ChatCall, exchange: Exchange): void {
+  let call = continuedCall(calls, piece);
+  if (!call) {
+    call = { ...piece, id: piece.id || newCallId(), function: { name: "", arguments: "" } };
+    calls.push(call);
+  }
+  const { id, function: called } = call;
+  if (!called.name && piece.function?.name) {
+    called.name = piece.function.name;
+    exchange.emit({ type: "tool_call_start", id, name: called.name });
+    exchange.emit({ type: "tool_call_delta", id, text: called.arguments });
+  }
+  const text = argumentsOf(piece);
+  called.arguments += text;
+  if (called.name) exchange.emit({ type: "tool_call_delta", id, text });
+}
+
+/** OpenRouter streams the text of one reasoning block as many entries, and wants it back as one. */
+function addDetail(details: Record<string, unknown>[], piece: Record<string, unknown>): void {
+  const last = details.at(-1);
+  const field = piece.type === "reasoning.summary" ? "summary" : "text";
+  if (!last || last.type !== piece.type || last.index !== piece.index || piece.type === "reasoning.encrypted") {
+    details.push({ ...piece });
+    return;
+  }
+  last[field] = `${last[field] ?? ""}${piece[field] ?? ""}`;
+  if (piece.signature) last.signature = piece.signature;
+}
+
+/**
+ * The SDK hides comment lines, which show that a server is alive, and `[DONE]`, which is the only sign of a whole
+ * response from a gateway that gives no finish reason. This watches the bytes on their way to it.
+ */
+function watchBytes(response: Response, exchange: Exchange): { sawDone(): boolean } {
+  const reader = response.body?.getReader();
+  const kept = 32;
+  let tail: number[] = [];
+  if (reader) {
+    const pull = async (controller: ReadableStreamDefaultController) => {
+      const { done, value } = await reader.read();
+      if (done) return controller.close();
+      exchange.alive();
+      tail = [...tail, ...value.subarray(-kept)].slice(-kept);
+      controller.enqueue(value);
+    };
+    const value = new ReadableStream({ pull, cancel: (reason) => reader.cancel(reason) }, { highWaterMark: 0 });
+    Object.defineProperty(response, "body", { value });
+  }
+  return { sawDone: () => /\ndata: ?\[DONE]\s*$/.test(String.fromCharCode(...tail)) };
+}
+
+export async function receive(pending: APIPromise<AsyncIterable<Completion>>, exchange: Exchange): Promise<Completion> {
+  // A tracing library's wrapper may hand back a plain promise.
+  const bytes = "asResponse" in pending ? watchBytes(await pending.asResponse(), exchange) : undefined;
+  const tags = new ThinkTags((type, text) => exchange.emit({ type, text }));
+  const calls: OpenCall[] = [];
+  const message: ChatMessage = { role: "assistant" };
+  let completion: Completion = {};
+  let content = "";
+  let finish: string | undefined;
+
+  for await (const chunk of await pending) {
+    exchange.alive();
+    if (!completion.id || chunk.usage)
+      completion = { ...completion, ...chunk, usage: chunk.usage ?? completion.usage ?? null };
+    if (chunk.usage) exchange.usage = usageOf(chunk);
+    const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};
+    if (error) throw exchange.failure(failureOf(error), error);
+    if (finish_reason) finish = finish_reason;
+    if (!delta) continue;
+
+    const reasoning = reasoningOf(delta);
+    if (reasoning) {
+      const field = delta.reasoning_content ? "reasoning_content" : "reasoning";
+      message[field] = (message[field] ?? "") + reasoning;
+      exchange.emit({ type: "thinking", text: reasoning });
+    }
+    const text = contentOf(delta);
+    content += text;
+    tags.write(text);
+    if (delta.refusal) message.refusal = (message.refusal ?? "") + delta.refusal;
+    delta.reasoning_details?.forEach((piece) => addDetail((message.reasoning_details ??= []), piece));
+    delta.tool_calls?.forEach((piece) => addCallPiece(calls, piece, exchange));
+  }
+  if (!finish && !bytes?.sawDone()) throw exchange.endedEarly();
+  tags.end();
+  message.content = content;
+  if (calls.length > 0) message.tool_calls = calls;
+  return { ...completion, choices: [{ message, finish_reason: finish ?? null }] };
+}

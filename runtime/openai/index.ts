@@ -1,0 +1,2 @@
+export { openaiChat, type OpenAIChatOptions } from "./chat.ts";
+export { openaiResponses, type OpenAIResponsesOptions } from "./responses.ts";

@@ -1,0 +1,85 @@
+import type OpenAI from "openai";
+import { textOf, type ModelRequest } from "../agent/index.ts";
+import {
+  sendableName,
+  translatedOnce,
+  type Prompt,
+  type SentPart,
+  type SentResult,
+  type Turn,
+} from "../model/index.ts";
+import { openaiOutput, openaiTool, type ContentPart, type Described } from "../tool/index.ts";
+import { effortOf } from "./models.ts";
+import { inlineFile, resultContent, urlOf, withTextInline } from "./sdk.ts";
+
+export type Body = OpenAI.Responses.ResponseCreateParamsNonStreaming;
+type Item = OpenAI.Responses.ResponseInputItem;
+
+const smallestLimit = 16;
+
+const toolEntry = translatedOnce((tool: Described) => ({ type: "function" as const, ...openaiTool(tool).function }));
+const outputFormat = translatedOnce((output: Described) => ({
+  type: "json_schema" as const,
+  ...openaiOutput(output).json_schema,
+  name: sendableName(output.name),
+}));
+
+function inputPart(written: ContentPart): OpenAI.Responses.ResponseInputContent {
+  const part = withTextInline(written);
+  if (part.type === "text") return { type: "input_text", text: part.text };
+  if (part.type === "image") return { type: "input_image", image_url: urlOf(part.source), detail: "auto" };
+  return { type: "input_file", ...(part.source.type === "url" ? { file_url: part.source.url } : inlineFile(part)) };
+}
+
+function inputContent(content: ContentPart[]) {
+  const isPlain = content.length <= 1 && content.every((part) => part.type === "text");
+  return isPlain ? textOf({ role: "user", content }) : content.map(inputPart);
+}
+
+function resultItem(result: SentResult): Item {
+  return { type: "function_call_output", call_id: result.call.id, output: inputContent(resultContent(result)) };
+}
+
+/** An item's id ties it to the reasoning before it, so it is sent only together with that reasoning. */
+function answerItems(part: SentPart): Item[] {
+  const { id, item } = part.signed ?? {};
+  if (part.type === "thinking") return item ? [JSON.parse(item)] : [];
+  if (part.type === "tool_call") {
+    return [{ type: "function_call", call_id: part.id, name: part.name, arguments: part.arguments, ...(id && { id }) }];
+  }
+  const phase = part.own?.phase as OpenAI.Responses.ResponseOutputMessage["phase"];
+  const message = { role: "assistant" as const, ...(phase && { phase }) };
+  if (!id) return [{ ...message, content: part.text }];
+  const content = [{ type: "output_text" as const, text: part.text, annotations: [] }];
+  return [{ ...message, type: "message", id, status: "completed", content }];
+}
+
+function itemsOf(turn: Turn): Item[] {
+  if (turn.role === "assistant") return turn.parts.flatMap(answerItems);
+  const items = turn.results.map(resultItem);
+  if (turn.content.length > 0) items.push({ role: "user", content: inputContent(turn.content) });
+  for (const note of turn.notes) items.push({ role: "developer", content: note });
+  return items;
+}
+
+export function toBody(model: string, { system, turns, output }: Prompt, request: ModelRequest): Body {
+  const { tools, toolChoice, maxTokens, thinking, metadata } = request;
+  const body: Body = { model, store: false, input: turns.flatMap(itemsOf) };
+  if (system.length > 0) body.instructions = system.map((block) => block.text).join("");
+  if (tools.length > 0) body.tools = tools.map(toolEntry);
+  if (tools.length > 0 && toolChoice) {
+    body.tool_choice = typeof toolChoice === "object" ? { type: "function", name: toolChoice.name } : toolChoice;
+  }
+  if (output) body.text = { format: outputFormat(output) };
+  if (maxTokens !== undefined) body.max_output_tokens = Math.max(maxTokens, smallestLimit);
+  if (metadata) body.metadata = metadata;
+  const effort = effortOf(thinking, model);
+  if (effort) body.reasoning = { effort };
+  if (thinking && thinking !== "off") body.reasoning = { ...body.reasoning, summary: "auto" };
+  return body;
+}
+
+export function toCountBody(body: Body): OpenAI.Responses.InputTokenCountParams {
+  const { model, input, instructions, tools, tool_choice, text, reasoning } = body;
+  return { model, input, instructions, tools, tool_choice, text, reasoning } as OpenAI.Responses.InputTokenCountParams;
+}

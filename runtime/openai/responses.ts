@@ -1,0 +1,47 @@
+import type OpenAI from "openai";
+import type { Model } from "../agent/index.ts";
+import { createAdapter, type AdapterOptions } from "../model/index.ts";
+import { gptVersion } from "./models.ts";
+import { receive, toReply } from "./responses-reply.ts";
+import { toBody, toCountBody, type Body } from "./responses-request.ts";
+import { openaiSdk } from "./sdk.ts";
+
+export interface OpenAIResponsesOptions extends AdapterOptions<Pick<OpenAI, "responses">, Body> {
+  model: string;
+}
+
+/** OpenAI's models, through the Responses API. The conversation is not stored at the provider. */
+export function openaiResponses(options: OpenAIResponsesOptions): Model {
+  const { model } = options;
+  return createAdapter(options, {
+    ...openaiSdk(options),
+    api: "openaiResponses",
+    id: model,
+    capabilities: {
+      streaming: true,
+      tools: true,
+      parallelToolCalls: true,
+      forcedToolChoice: true,
+      structuredOutput: true,
+      images: true,
+      documents: true,
+      thinking: gptVersion(model) < 5 ? false : undefined,
+      promptCaching: true,
+      systemNotes: true,
+      ...options.capabilities,
+    },
+    takesCallId: (id) => /^[\w-]{1,64}$/.test(id),
+    toBody: (prompt, request) => toBody(model, prompt, request),
+    async send({ responses }, body, exchange) {
+      const settings = { signal: exchange.signal, maxRetries: 0 };
+      const response = exchange.isHeard
+        ? await receive(await responses.create({ ...body, stream: true }, settings), exchange)
+        : await responses.create(body, settings);
+      return toReply(response, exchange);
+    },
+    async count({ responses }, body, { signal }) {
+      const counted = await responses.inputTokens.count(toCountBody(body), { signal, maxRetries: 0 });
+      return counted.input_tokens;
+    },
+  });
+}
