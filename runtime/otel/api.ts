@@ -7,6 +7,6 @@ let loading: Promise<typeof OpenTelemetry> | undefined;
 export function loadApi(): Promise<typeof OpenTelemetry> {
   return (loading ??= import("@opentelemetry/api").catch((cause: unknown) => {
     const advice = `cannot load the package "@opentelemetry/api". Install it with: npm install @opentelemetry/api`;
-    throw new AgentError("invalid_request_error", `tracing: ${advice}`, { cause });
+    throw new AgentError("unknown_error", `tracing: ${advice}`, { cause });
   }));
 }
