@@ -31,13 +31,14 @@ export interface SqlFailure {
   field?: string;
 }
 
+const malformed: SqlFailure = { kind: "invalid", message: "a value is not valid" };
 const unavailable: SqlFailure = { kind: "unavailable", message: "the database is unavailable" };
 const contended: SqlFailure = { kind: "unavailable", message: "the database is busy" };
 const internal: SqlFailure = { kind: "internal", message: "internal error" };
 
 /** By SQLSTATE, or by its first two characters, or by the code of a network error. */
 const failures = new Map<string, SqlFailure>([
-  ["22", { kind: "invalid", message: "a value is not valid" }],
+  ...["22007", "22008", "2201B", "2201W", "2201X", "22025", "22P02"].map((code) => [code, malformed] as const),
   ["22001", { kind: "invalid", message: "a value is too long" }],
   ["22003", { kind: "invalid", message: "a number is out of range" }],
   ["23", { kind: "conflict", message: "it conflicts with a related record" }],
@@ -57,6 +58,7 @@ export function classifyError(error: unknown): SqlFailure {
   if (!(error instanceof Error)) return internal;
   const { code } = error as { code?: unknown };
   // pg gives these no code.
-  if (typeof code !== "string") return error.message.startsWith("Connection terminated") ? unavailable : internal;
+  if (typeof code !== "string")
+    return /^Connection terminated|is not queryable$/.test(error.message) ? unavailable : internal;
   return failures.get(code) ?? failures.get(code.slice(0, 2)) ?? internal;
 }

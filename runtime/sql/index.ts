@@ -14,6 +14,7 @@ export {
   vector,
 } from "./codec.ts";
 export type { Codec } from "./codec.ts";
+export { hasFields } from "./caller.ts";
 export { array, composite } from "./containers.ts";
 export { namedStatements, runSql, setLocal, toDb, transaction, withDatabase } from "./database.ts";
 export type { Database, DatabaseFor, Db, Driver, SqlResult, SqlText, Transaction } from "./db.ts";
@@ -21,4 +22,5 @@ export { embeddedPostgres, loadExtension, type EmbeddedOptions, type EmbeddedPos
 export { classifyError, SqlInputError, SqlResultError, type SqlFailure } from "./errors.ts";
 export { batch, copyFrom, exec, execResult, execRows, many, one, type Query } from "./query.ts";
 export { date, timestamp, timestamptz, tstzrange } from "./time.ts";
+export { sqlTool, type SqlToolsOptions } from "./tool.ts";
 export type { Json } from "../tool/index.ts";

@@ -60,7 +60,7 @@ async function borrow<Result>(pool: PgPool, use: (client: PgClient) => Promise<R
   try {
     return await use(client);
   } catch (error) {
-    isBroken = (error as { severity?: unknown } | undefined)?.severity !== "ERROR" && !(await answers(client));
+    isBroken = !(await isReusable(client));
     throw error;
   } finally {
     client.off("error", ignore);
@@ -68,7 +68,8 @@ async function borrow<Result>(pool: PgPool, use: (client: PgClient) => Promise<R
   }
 }
 
-function answers(client: PgClient): Promise<boolean> {
+/** Whether it still answers, and was not left inside a transaction. */
+function isReusable(client: PgClient): Promise<boolean> {
   return client.query({ text: "" }).then(
     () => client.getTransactionStatus?.() === "I",
     () => false,

@@ -40,6 +40,7 @@ interface CatalogData {
   types: CatalogType[];
   userDefined: string[] | null;
   setReturning: string[];
+  argumentNames: Record<string, string[]> | null;
   keywords: string[];
 }
 
@@ -76,6 +77,8 @@ const catalogQuery = `
       WHERE oid >= 16384 AND oid NOT IN (SELECT objid FROM pg_depend WHERE deptype = 'e')
     ) AS "userDefined",
     (SELECT json_agg(proname) FROM pg_proc WHERE proretset) AS "setReturning",
+    (SELECT json_object_agg(proname, proargnames) FROM pg_proc WHERE oid >= 16384 AND proargnames IS NOT NULL
+    ) AS "argumentNames",
     (SELECT json_agg(word) FROM pg_get_keywords() WHERE catcode <> 'U') AS keywords`;
 
 export async function readCatalog(db: EmbeddedPostgres): Promise<Catalog> {
@@ -86,6 +89,8 @@ export class Catalog {
   /** Names of the schema's own functions and operators, which may hide built-in ones. `::` stands for its casts. */
   readonly userDefined: Set<string>;
   readonly setReturning: Set<string>;
+  /** For each function that is not built in. */
+  readonly argumentNames: Map<string, string[]>;
   /** Words that need quotes to be names. */
   readonly keywords: Set<string>;
   readonly #tables = new Map<number, CatalogTable>();
@@ -95,6 +100,7 @@ export class Catalog {
   constructor(data: CatalogData) {
     this.userDefined = new Set(data.userDefined);
     this.setReturning = new Set(data.setReturning);
+    this.argumentNames = new Map(Object.entries(data.argumentNames ?? {}));
     this.keywords = new Set(data.keywords);
     this.#types = new Map(data.types.map((type) => [type.oid, type]));
     for (const table of data.tables ?? []) {

@@ -102,12 +102,15 @@ export function withoutStars(result: Result, catalog: Catalog): string {
     .flat()
     .flatMap((target): Edit[] => {
       const star = starOf(target, result);
-      if (!star?.columns.length || star.columns.some((column) => column.name === undefined)) return [];
+      // Of a function's columns only Postgres knows the names, which is enough when they are the whole result.
+      const isWhole = star && hasGap(star.columns) && result.analysis.columns.length === 1;
+      const columns = isWhole ? result.described.map(({ name }) => ({ name, qualifier: undefined })) : star?.columns;
+      if (!star || !columns?.length || columns.some((column) => column.name === undefined)) return [];
       let last = nextToken(text, star.start);
       while (last && last.text !== "*") last = nextToken(text, last.end);
       if (!last) return [];
-      const isBare = last.start === star.start && new Set(star.columns.map((column) => column.qualifier)).size === 1;
-      const names = star.columns.map(
+      const isBare = last.start === star.start && new Set(columns.map((column) => column.qualifier)).size === 1;
+      const names = columns.map(
         ({ name, qualifier }) => (qualifier && !isBare ? `${print(qualifier)}.` : "") + print(name!),
       );
       const pad = (neighbour = " ") => (/\w/.test(neighbour) ? " " : "");

@@ -19,7 +19,7 @@ export type Command = (typeof commands)[number];
 /** A domain is its base type. */
 export type SqlType =
   /** `name` is Postgres's own, such as `int4`. */
-  | { kind: "scalar"; name: string }
+  | { kind: "scalar"; name: string; maxLength?: number }
   | { kind: "enum"; name: string; values: string[] }
   | { kind: "array"; item: SqlType; nullableItems: boolean; dimensions: number; delimiter: string }
   | { kind: "composite"; name: string; fields: SqlField[] }

@@ -1,5 +1,5 @@
 // What each `$n` is used for, which gives it a name and says whether it may be null.
-import type { InsertStmt, Node, RangeVar } from "libpg-query";
+import type { FuncCall, InsertStmt, Node, RangeVar } from "libpg-query";
 import { functionName, itemsOf, namesOf, nodesIn, targetsOf } from "./ast.ts";
 import type { Catalog, CatalogColumn } from "./catalog.ts";
 
@@ -55,6 +55,14 @@ export function paramRoles(statement: Node, catalog: Catalog): Map<number, Role[
     assign(relation, onConflictClause?.targetList);
   }
 
+  function call(called: FuncCall): void {
+    const name = functionName(called);
+    for (const [index, argument] of (called.args ?? []).entries()) {
+      for (const number of paramsIn(argument))
+        fallbacks.push([number, catalog.argumentNames.get(name)?.[index] || name]);
+    }
+  }
+
   const nodes = nodesIn(statement);
   for (const node of nodes) {
     if ("InsertStmt" in node) insert(node.InsertStmt);
@@ -76,9 +84,8 @@ export function paramRoles(statement: Node, catalog: Catalog): Map<number, Role[
         nameAll(a, columnIn(b));
       }
     } else if ("NamedArgExpr" in node) nameAll(node.NamedArgExpr.arg, node.NamedArgExpr.name);
-    else if ("FuncCall" in node) {
-      for (const number of paramsIn(node.FuncCall.args)) fallbacks.push([number, functionName(node.FuncCall)]);
-    }
+    else if ("FuncCall" in node) call(node.FuncCall);
+    else if ("CallStmt" in node) call(node.CallStmt.funccall!);
   }
   for (const [number, name] of fallbacks) if (!roles.has(number)) add(number, { name });
   return roles;

@@ -90,9 +90,12 @@ function paramFields(statement: Node, macros: Macros, types: number[], catalog: 
     const own = roles.get(index + 1) ?? [];
     // Comparing with null finds nothing, so a nullable column makes a parameter nullable only by storing it.
     const isOnlyStored = own.filter(({ column }) => column && !column.notNull).length === uses.length;
+    const stored = own.find((role) => role.column)?.column;
+    const sqlType = catalog.type(type, stored?.dimensions);
+    const maxLength = uses.length === 1 && /^character(?: varying)?\((\d+)\)$/.exec(stored?.printedType ?? "")?.[1];
     return {
       name: uses[0]?.name ?? own[0]?.name ?? `${types.length === 1 ? "dollar" : "column"}_${index + 1}`,
-      type: catalog.type(type, own.find((role) => role.column)?.column!.dimensions),
+      type: maxLength && stored?.type === type ? { ...sqlType, maxLength: Number(maxLength) } : sqlType,
       nullable: isOnlyStored || uses.some((use) => use.isNarg || use.isNullTest),
     };
   });

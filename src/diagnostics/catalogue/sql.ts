@@ -193,6 +193,22 @@ export const neverEmpty = error("AF451", (command: string) => ({
   hint: "It words the failure when `:one` finds no row or `:execrows` changes none.",
 }));
 
+export const conflictingAuth = error("AF453", (name: string, other: Location) => ({
+  message: `the caller's \`${name}\` has another type here than elsewhere in this file`,
+  hint: "Cast the argument in one of the queries, or give it another name.",
+  related: { location: other, label: "its other use" },
+}));
+
+export const needsQuery = error("AF454", (directive: string) => ({
+  message: `\`.${directive}\` does nothing on a tool that has no query`,
+  hint: "Add `.sql` or `.sqlc`. A tool written in TypeScript reads its caller from `ctx.context`.",
+}));
+
+export const twoQueries = error("AF455", () => ({
+  message: "a tool runs one query, but this one has both `.sql` and `.sqlc`",
+  hint: "Remove one of them.",
+}));
+
 export const conflictingSpellings = error("AF452", (first: string, second: string) => ({
   message: `\`${first}\` and \`${second}\` count as one argument, but their types differ`,
   hint: "Rename one of them in the query.",

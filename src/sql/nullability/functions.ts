@@ -13,7 +13,7 @@ const buildsJson = words("json_build_object jsonb_build_object json_build_array 
 
 /** Null only when an argument is. */
 const total = words(`
-  abs age ascii bit_length btrim cardinality cbrt ceil ceiling char_length character_length chr date_bin date_trunc div
+  abs age ascii bit_length btrim cardinality cbrt ceil ceiling char_length character_length chr date_bin date_trunc degrees div radians width_bucket uuid_generate_v5
   encode exp floor format gen_random_uuid initcap left length like_escape ln log lpad ltrim make_date make_interval
   make_timestamp make_timestamptz md5 mod nextval ntile octet_length position power quote_ident quote_literal random
   regexp_replace repeat replace reverse right round rpad rtrim sign split_part sqrt starts_with strpos substr timezone

@@ -1,0 +1,72 @@
+// What `af gen` calls for each tool that is written in SQL.
+import { FatalError, ToolError, type ToolContext } from "../tool/index.ts";
+import { hasFields } from "./caller.ts";
+import { withDatabase } from "./database.ts";
+import type { Database, DatabaseFor } from "./db.ts";
+import { classifyError } from "./errors.ts";
+
+export interface SqlToolsOptions<Context, Caller> {
+  db: DatabaseFor<NoInfer<Caller>>;
+  /** Who the tool runs for. Null, or a throw, tells the model `unauthorized`. */
+  caller?: (ctx: ToolContext<Context>) => Caller | null | undefined | Promise<Caller | null | undefined>;
+  /** The most rows of a `:many` result that the model is shown. Default 200. */
+  maxRows?: number | undefined;
+  /** The most characters of JSON that those rows may take. Default 50,000. */
+  maxChars?: number | undefined;
+}
+
+interface SqlToolQuery<Args, Caller> {
+  command: "one" | "many" | "exec" | "execrows";
+  /** The caller's fields that the query reads. */
+  auth?: readonly string[];
+  /** What the model is told when no row is found or changed. */
+  empty?: string;
+  run(db: Database, args: Args, caller: Caller): Promise<unknown>;
+}
+
+export function sqlTool<Args, Context, Caller>(
+  options: SqlToolsOptions<Context, Caller>,
+  { command, auth = [], empty = "not found", run }: SqlToolQuery<Args, Caller>,
+): (args: Args, ctx: ToolContext<Context>) => Promise<unknown> {
+  const { db, maxRows = 200, maxChars = 50_000 } = options;
+  const needsCaller = auth.length > 0 || (typeof db === "function" && options.caller !== undefined);
+
+  async function authorize(ctx: ToolContext<Context>): Promise<Caller> {
+    let caller;
+    try {
+      caller = await options.caller?.(ctx);
+    } catch (cause) {
+      throw cause instanceof FatalError ? cause : new ToolError("unauthorized", { cause });
+    }
+    if (!hasFields(caller, auth)) throw new ToolError("unauthorized");
+    return caller;
+  }
+
+  return async (args, ctx) => {
+    const caller = needsCaller ? await authorize(ctx) : (undefined as Caller);
+    ctx.signal.throwIfAborted();
+    const result = await withDatabase(db, caller, (own) => run(own, args, caller)).catch((cause) => {
+      throw forModel(cause, args);
+    });
+    if (command === "many") return capped(result as unknown[], maxRows, maxChars);
+    if (command === "exec") return { ok: true };
+    if (!result) throw new ToolError(empty);
+    return command === "one" ? result : { rows_affected: result };
+  };
+}
+
+/** The model hears of its own bad values. The agent reports any other error to it as `internal error`. */
+function forModel(cause: unknown, args: unknown): unknown {
+  const { kind, field, message } = classifyError(cause);
+  if (kind !== "invalid" || (field !== undefined && !Object.hasOwn(args as object, field))) return cause;
+  return new ToolError(`invalid arguments: ${field === undefined ? "" : `${field}: `}${message}`, { cause });
+}
+
+function capped(rows: unknown[], maxRows: number, maxChars: number): unknown {
+  let [count, chars] = [0, 0];
+  while (count < Math.min(rows.length, maxRows) && (chars += JSON.stringify(rows[count]).length + 1) <= maxChars)
+    count++;
+  if (count === rows.length) return rows;
+  const truncated = `These are only the first ${count} of ${rows.length} rows. Narrow the request to see others.`;
+  return { truncated, rows: rows.slice(0, count) };
+}
