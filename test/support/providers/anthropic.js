@@ -25,7 +25,8 @@ function checkBlock(block) {
 
 function checkMessages(body) {
   const { model, messages } = body;
-  demand(messages.length > 0 && messages.at(-1).role !== "assistant", "the conversation must end with a user message");
+  const isPaused = blocksOf(messages.at(-1).content).at(-1)?.type === "server_tool_use";
+  demand(messages.at(-1).role !== "assistant" || isPaused, "the conversation must end with a user message");
   demand(
     !hasRepeats(messages.flatMap((m) => ofType(m, "tool_use")).map(({ id }) => id)),
     "tool_use ids must be unique",
