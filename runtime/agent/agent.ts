@@ -1,5 +1,5 @@
 import { implement, toolNamePattern, type Tool } from "../tool/index.ts";
-import { AgentError } from "./errors.ts";
+import { invalidRequest } from "./errors.ts";
 import { execute } from "./loop.ts";
 import { requestOf } from "./model-call.ts";
 import type { Model } from "./model.ts";
@@ -58,7 +58,7 @@ export class Agent<Context = undefined, Input = undefined, Output = undefined> i
   /** The size of the first request that `run` would send, leaving `beforeTurn` aside. */
   countTokens(options: RunArgument<Context, Input>): Promise<number> {
     return new Run(this.#setup, optionsOf(options)).supervise(async (run) => {
-      if (!this.model.countTokens) throw new AgentError("invalid_request_error", "the model cannot count tokens");
+      if (!this.model.countTokens) throw invalidRequest("the model cannot count tokens");
       await start(run);
       return this.model.countTokens(requestOf(run));
     });

@@ -8,6 +8,7 @@ import {
   type StandardSchema,
 } from "../tool/index.ts";
 import type { Awaitable } from "./hooks.ts";
+import { parseOrUndefined } from "./partial-json.ts";
 
 /** How to ask for a structured answer, and how to read it. */
 export interface AnswerFormat {
@@ -78,14 +79,6 @@ function findObject(heading: string, text: string): Record<string, unknown> {
   }
   if (!found[0]) throw reject("expected a JSON object");
   return found[0];
-}
-
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 function endOfObject(text: string, start: number): number | undefined {

@@ -61,3 +61,7 @@ export class AgentError extends Error {
     Object.defineProperty(this, "messages", { enumerable: false });
   }
 }
+
+export function invalidRequest(message: string): AgentError {
+  return new AgentError("invalid_request_error", message);
+}

@@ -1,4 +1,4 @@
-import { AgentError } from "./errors.ts";
+import { invalidRequest } from "./errors.ts";
 import { toolCallsOf, type AssistantPart, type Message } from "./message.ts";
 import type { Capabilities } from "./model.ts";
 
@@ -44,7 +44,7 @@ const roles = new Set(["user", "assistant", "tool", "system"]);
 export function checkConversation(messages: readonly Message[], from: number, capabilities: Capabilities): void {
   for (let index = Math.max(0, from - 1); index < messages.length; index++) {
     const problem = problemOf(messages[index]!, messages[index - 1], messages[index + 1], capabilities);
-    if (problem) throw new AgentError("invalid_request_error", `messages[${index}] ${problem}`);
+    if (problem) throw invalidRequest(`messages[${index}] ${problem}`);
   }
 }
 

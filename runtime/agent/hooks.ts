@@ -1,4 +1,4 @@
-import type { Described } from "../tool/index.ts";
+import { isObject, type Described } from "../tool/index.ts";
 import type { Message, ToolResultPart } from "./message.ts";
 import type { Model, ModelRequest, ModelResponse, SystemBlock } from "./model.ts";
 import type { AgentEvent, RunResult } from "./result.ts";
@@ -63,9 +63,12 @@ export interface Hooks<Context = unknown> {
   beforeTurn?: ((messages: Message[], run: RunInfo<Context>) => Awaitable<readonly Message[] | void>) | undefined;
   beforeModelCall?: ((request: ModelRequest, run: RunInfo<Context>) => unknown) | undefined;
   afterModelCall?: ((response: ModelResponse, run: RunInfo<Context>) => unknown) | undefined;
-  /** Runs once a call is valid and approved. Return `false` to deny it, or an outcome to use without running it. */
+  /**
+   * Runs once a call is valid and approved. Return `false` or a reason to deny it,
+   * or an outcome to use without running it.
+   */
   beforeToolCall?:
-    | ((call: ToolCall & { args: unknown }, run: RunInfo<Context>) => Awaitable<ToolOutcome | boolean | void>)
+    | ((call: ToolCall & { args: unknown }, run: RunInfo<Context>) => Awaitable<ToolOutcome | string | boolean | void>)
     | undefined;
   /** Sees every result, failures and denials included. Return an outcome to replace it. */
   afterToolCall?:
@@ -78,6 +81,15 @@ export interface Hooks<Context = unknown> {
   onError?: ((error: unknown, run: RunInfo<Context>, call?: ToolCall) => unknown) | undefined;
   /** Subagents that have none of their own inherit it. */
   wrap?: Wrap<Context> | undefined;
+}
+
+export function isOutcome(returned: unknown): returned is ToolOutcome {
+  return isObject(returned) && (typeof returned["content"] === "string" || Array.isArray(returned["content"]));
+}
+
+/** Whether `beforeToolCall` keeps a tool from running. An object that is no outcome does too, to be safe. */
+export function isVerdict(returned: unknown): boolean {
+  return returned === false || typeof returned === "string" || isObject(returned);
 }
 
 function both<Hook>(first: Hook | undefined, second: Hook | undefined, join: (a: Hook, b: Hook) => NoInfer<Hook>) {
@@ -107,12 +119,15 @@ export function combineHooks<Context>(first: Hooks<Context>, second: Hooks<Conte
     beforeModelCall: both(first.beforeModelCall, second.beforeModelCall, inOrder),
     afterModelCall: both(first.afterModelCall, second.afterModelCall, inOrder),
     beforeToolCall: both(first.beforeToolCall, second.beforeToolCall, (a, b) => async (call, run) => {
-      const verdict = (await a(call, run)) ?? true;
-      return verdict === true ? b(call, run) : verdict;
+      const verdict = await a(call, run);
+      return isVerdict(verdict) ? verdict : b(call, run);
     }),
     afterToolCall: both(first.afterToolCall, second.afterToolCall, (a, b) => async (call, outcome, run) => {
-      const next = (await a(call, outcome, run)) ?? outcome;
-      return (await b(call, next, run)) ?? next;
+      for (const hook of [a, b]) {
+        const returned = await hook(call, outcome, run);
+        if (isOutcome(returned)) outcome = returned;
+      }
+      return outcome;
     }),
     checkpoint: both(first.checkpoint, second.checkpoint, inOrder),
     onEvent: both(first.onEvent, second.onEvent, together),

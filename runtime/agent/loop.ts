@@ -1,5 +1,5 @@
 import { ArgsError } from "../tool/index.ts";
-import { AgentError } from "./errors.ts";
+import { AgentError, invalidRequest } from "./errors.ts";
 import { checkConversation, sharedLength, stripReasoning } from "./history.ts";
 import { textOf, toolCallsOf, type AssistantMessage, type ToolCallPart } from "./message.ts";
 import { callModel } from "./model-call.ts";
@@ -48,7 +48,7 @@ async function loop(run: Run): Promise<RunResult> {
     run.turn = state.turns + 1;
     if (run.hooks.beforeTurn) await revise(run);
     if ((state.messages.at(-1)?.role ?? "assistant") === "assistant") {
-      throw new AgentError("invalid_request_error", `there is nothing for the model to answer: pass "message"`);
+      throw invalidRequest(`there is nothing for the model to answer: pass "message"`);
     }
     const saving = run.save("turn");
     if (saving) await saving;
@@ -80,9 +80,9 @@ async function revise(run: Run): Promise<void> {
   const shared = sharedLength(state.messages, revised);
   checkConversation(revised, shared, run.setup.capabilities);
   const added = revised.slice(shared);
-  const isRewritten = shared < state.messages.length;
-  state.messages.length = shared;
-  for (const message of isRewritten ? stripReasoning(added) : added) state.messages.push(message);
+  // A rewrite gets a new list, since models may rely on the one they have seen only growing.
+  if (shared < state.messages.length) state.messages = state.messages.slice(0, shared).concat(stripReasoning(added));
+  else for (const message of added) state.messages.push(message);
   run.kept = Math.min(run.kept, shared);
 }
 

@@ -85,7 +85,7 @@ export class PartialJson {
   #readEscape(char: string): void {
     this.#escape += char;
     if (this.#escape[1] === "u" && this.#escape.length < 6) return;
-    const text = parse(`"${this.#escape}"`);
+    const text = parseOrUndefined(`"${this.#escape}"`);
     this.#escape = "";
     if (typeof text === "string") this.#append(text);
   }
@@ -108,7 +108,7 @@ export class PartialJson {
   }
 
   #endLiteral(): boolean {
-    const value = parse(this.#literal);
+    const value = parseOrUndefined(this.#literal);
     this.#literal = "";
     if (value !== undefined) this.#add(value);
     return value !== undefined;
@@ -163,10 +163,11 @@ function expectsKey(frame: Frame): boolean {
 
 function put(container: Frame["value"], key: string | undefined, value: unknown): void {
   if (Array.isArray(container)) container.push(value);
-  else if (key !== undefined && key !== "__proto__") container[key] = value;
+  else if (key === "__proto__") Object.defineProperty(container, key, { value, enumerable: true, configurable: true });
+  else if (key !== undefined) container[key] = value;
 }
 
-function parse(text: string): unknown {
+export function parseOrUndefined(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {

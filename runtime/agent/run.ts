@@ -86,7 +86,6 @@ export class Run implements RunInfo {
     const { signal } = this.options;
     const unwatch = signal && onAbort(signal, () => this.abort(signal.reason));
     try {
-      this.throwIfStopped();
       return await new Promise<Result>((resolve, reject) => {
         this.#abandon = reject;
         work(this).then(resolve, reject);
@@ -176,7 +175,8 @@ export class Run implements RunInfo {
     this.kept = this.state.messages.length;
     try {
       await this.hooks.checkpoint?.(this.state, step, this);
-      await this.parent?.run.save("subagent", this.parent.call);
+      const { parent } = this;
+      if (parent && !parent.call.result) await parent.run.save("subagent", parent.call);
     } catch (error) {
       this.stop(error);
       throw error;

@@ -1,4 +1,4 @@
-import { AgentError } from "./errors.ts";
+import { invalidRequest } from "./errors.ts";
 import { checkConversation } from "./history.ts";
 import type { Run } from "./run.ts";
 import { restoreState } from "./state.ts";
@@ -8,17 +8,21 @@ import { renderSystem } from "./system.ts";
 export async function start(run: Run): Promise<void> {
   const { setup, options, hooks } = run;
   const { messages = [], message, note, state, decisions } = options;
+  // Callers store an error's messages, so even a run that cannot start must give back those it was given.
+  run.state.messages = [...(state?.messages ?? messages)];
+  run.kept = run.state.messages.length;
+
   if (state) {
     if (options.messages !== undefined || message !== undefined || note !== undefined) {
-      throw new AgentError("invalid_request_error", `"state" cannot be combined with "messages", "message" or "note"`);
+      throw invalidRequest(`"state" cannot be combined with "messages", "message" or "note"`);
     }
-    run.state.messages = state.messages;
     run.state = restoreState(state, decisions);
     if (state.status === "paused") run.state.status = "running";
-    run.kept = state.messages.length;
     run.turn = state.turns;
   } else {
-    if (decisions) throw new AgentError("invalid_request_error", `"decisions" needs the paused run's "state"`);
+    if (decisions) throw invalidRequest(`"decisions" needs the paused run's "state"`);
+    if (typeof message === "string" ? message.trim() === "" : message?.length === 0)
+      throw invalidRequest(`"message" is empty`);
     const conversation = messages.slice();
     const { user } = setup.options;
     if (user && conversation.length === 0) conversation.push({ role: "user", content: await user(run) });
@@ -26,8 +30,8 @@ export async function start(run: Run): Promise<void> {
     if (note !== undefined) conversation.push({ role: "system", content: note });
     checkConversation(conversation, 0, setup.capabilities);
     run.state.messages = conversation;
-    run.kept = messages.length;
   }
+  run.throwIfStopped();
   run.parent?.adopt(run.state);
 
   if (setup.system.length > 0) run.system = await renderSystem(setup.system, run);

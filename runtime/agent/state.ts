@@ -1,5 +1,5 @@
 import type { Decision, Json } from "../tool/index.ts";
-import { AgentError } from "./errors.ts";
+import { invalidRequest } from "./errors.ts";
 import type { AssistantMessage, Message, ToolMessage, ToolResultPart } from "./message.ts";
 import type { Usage } from "./usage.ts";
 
@@ -82,16 +82,16 @@ export function pendingCalls(state: Pick<RunState, "pending">): PendingCall[] {
 /** A copy of a saved state with the decisions recorded in it. */
 export function restoreState(saved: RunState, decisions: Decisions = {}): RunState {
   if (saved.format !== stateFormat) {
-    throw new AgentError("invalid_request_error", `the state has format ${saved.format}, not ${stateFormat}`);
+    throw invalidRequest(`the state has format ${saved.format}, not ${stateFormat}`);
   }
   const state = { ...saved, messages: saved.messages.slice() };
   if (saved.pending) state.pending = structuredClone(saved.pending);
   for (const [callId, decision] of Object.entries(decisions)) {
     if (typeof decision?.approved !== "boolean") {
-      throw new AgentError("invalid_request_error", `the decision on call ${callId} needs "approved": true or false`);
+      throw invalidRequest(`the decision on call ${callId} needs "approved": true or false`);
     }
     if (!decide(state, callId, decision)) {
-      throw new AgentError("invalid_request_error", `call ${callId} is not waiting for a decision`);
+      throw invalidRequest(`call ${callId} is not waiting for a decision`);
     }
   }
   return state;

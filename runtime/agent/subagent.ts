@@ -4,7 +4,7 @@ import { execute } from "./loop.ts";
 import { Run } from "./run.ts";
 import type { Setup } from "./setup.ts";
 import type { RunState, Subrun } from "./state.ts";
-import { callerKey, type Caller } from "./tool-call.ts";
+import { callerKey, type Caller } from "./tool-context.ts";
 
 /** How deeply subagents may nest. */
 export const maxDepth = 8;
@@ -44,7 +44,9 @@ export async function runSubagent(setup: Setup, input: unknown, task: string, ct
   const origin = saved ? { state: saved.state } : { message: task };
   const run = new Run(setup, { ...origin, input, context: ctx.context, signal: ctx.signal }, undefined, parent);
 
-  const result = await execute(run).catch((error: unknown) => {
+  const running = execute(run);
+  caller?.started.push(running);
+  const result = await running.catch((error: unknown) => {
     throw error instanceof AgentError && error.cause instanceof FatalError ? error.cause : error;
   });
   // The calling loop sees the pause in the state. This only stops the code in between.

@@ -1,29 +1,11 @@
 // One call's way from the model's request to an outcome: prepare, then perform.
-import {
-  ArgsError,
-  FatalError,
-  isContent,
-  ToolError,
-  type AnyTool,
-  type Decision,
-  type ToolContext,
-} from "../tool/index.ts";
+import { ArgsError, FatalError, isContent, ToolError, type AnyTool, type ToolContext } from "../tool/index.ts";
 import { onAbort } from "./abort.ts";
 import { unreadableMedia } from "./history.ts";
-import type { ToolOutcome } from "./hooks.ts";
+import { isOutcome, isVerdict, type ToolOutcome } from "./hooks.ts";
 import type { Run } from "./run.ts";
-import type { CallState, Subrun, ToolCall } from "./state.ts";
-
-/** Where a tool's `ctx` holds its `Caller`. The key is shared, so an ejected agent can run a packaged one. */
-export const callerKey = Symbol.for("agentflow.caller");
-
-/** What a subagent needs from the call that runs it. */
-export interface Caller {
-  readonly run: Run;
-  readonly call: CallState;
-  /** The saved subagent runs that this attempt has not taken up yet. */
-  readonly saved: Subrun[];
-}
+import type { CallState, ToolCall } from "./state.ts";
+import { CallContext, callerKey, type Caller } from "./tool-context.ts";
 
 /** A call that is valid and free to run. */
 export interface Ready {
@@ -41,7 +23,7 @@ export function failed(content: string): ToolOutcome {
 
 /** Gives a call that is ready, the outcome of one that will not run, or `undefined` for one that must wait. */
 export async function prepare(run: Run, call: CallState): Promise<Ready | ToolOutcome | undefined> {
-  if (call.decision?.approved === false) return denial(call.decision);
+  if (call.decision?.approved === false) return denial(call.decision.reason);
   const tool = run.setup.toolsByName.get(call.name);
   if (!tool || (run.tools !== run.setup.tools && !run.tools.includes(tool))) {
     const available = run.tools.map(({ name }) => name).join(", ") || "none";
@@ -56,17 +38,16 @@ export async function prepare(run: Run, call: CallState): Promise<Ready | ToolOu
     return error instanceof ArgsError ? failed(error.message) : outcomeOfError(run, call, error);
   }
   if (!tool.needsApproval || call.decision) return { tool, args };
+  if (typeof tool.needsApproval !== "function") return undefined;
 
   try {
-    const isGated =
-      typeof tool.needsApproval !== "function" || (await tool.needsApproval(args as never, contextOf(run, call)));
-    return isGated ? undefined : { tool, args };
+    return (await tool.needsApproval(args as never, new CallContext(run, call))) ? undefined : { tool, args };
   } catch (error) {
     return outcomeOfError(run, call, error);
   }
 }
 
-function denial({ reason }: Decision): ToolOutcome {
+function denial(reason: string | undefined): ToolOutcome {
   return failed(`This call was denied, so the tool did not run.${reason ? ` Reason: ${reason}` : ""}`);
 }
 
@@ -74,28 +55,29 @@ function denial({ reason }: Decision): ToolOutcome {
 export async function perform(run: Run, call: CallState, { tool, args }: Ready): Promise<ToolOutcome | undefined> {
   if (run.hooks.beforeToolCall) {
     const verdict = await run.hooks.beforeToolCall({ ...describeCall(call), args }, run);
-    if (verdict === false) return denial({ approved: false });
-    if (verdict && typeof verdict === "object") return verdict;
+    if (isOutcome(verdict)) return verdict;
+    if (isVerdict(verdict)) return denial(typeof verdict === "string" ? verdict : undefined);
   }
   run.throwIfStopped();
 
-  const caller: Caller = { run, call, saved: call.subagents?.slice() ?? [] };
+  const ctx = new CallContext(run, call);
   try {
-    let value =
-      tool.timeoutMs === undefined
-        ? tool.run(args as never, contextOf(run, call, caller))
-        : runTimed(caller, tool, args);
+    let value = tool.timeoutMs === undefined ? tool.run(args as never, ctx) : runTimed(tool, args, ctx);
     if (isThenable(value)) value = await value;
-    return hasPaused(caller) ? undefined : outcomeOfValue(run, value);
+    if (call.subagents && (await hasPaused(ctx[callerKey]))) return undefined;
+    return outcomeOfValue(run, value);
   } catch (error) {
-    return !(error instanceof FatalError) && hasPaused(caller) ? undefined : outcomeOfError(run, call, error);
+    if (call.subagents && !(error instanceof FatalError) && (await hasPaused(ctx[callerKey]))) return undefined;
+    return outcomeOfError(run, call, error);
   }
 }
 
 /** Asks the state, not the tool: code that wraps a subagent cannot turn its pause into a result. */
-function hasPaused({ call, saved }: Caller): boolean {
-  if (!call.subagents) return false;
-  call.subagents = call.subagents.filter((subrun) => !saved.includes(subrun));
+async function hasPaused({ run, call, saved, started }: Caller): Promise<boolean> {
+  // Promise.all gives up at the first pause, while the other subagents are still at work.
+  for (const running of started) await running.catch(() => {});
+  if (run.stopped) return false;
+  call.subagents = call.subagents!.filter((subrun) => !saved.includes(subrun));
   return call.subagents.some(({ state }) => state.status === "paused");
 }
 
@@ -103,31 +85,17 @@ function isThenable(value: unknown): value is PromiseLike<unknown> {
   return typeof (value as PromiseLike<unknown> | undefined)?.then === "function";
 }
 
-function contextOf(run: Run, call: CallState, caller?: Caller, signal?: AbortSignal): ToolContext {
-  const ctx = {
-    context: run.context,
-    callId: call.callId,
-    decision: call.decision,
-    [callerKey]: caller,
-    get signal() {
-      return signal ?? run.signal;
-    },
-  };
-  return ctx;
-}
-
-async function runTimed(caller: Caller, tool: AnyTool, args: unknown): Promise<unknown> {
-  const { run, call } = caller;
+async function runTimed(tool: AnyTool, args: unknown, ctx: ToolContext): Promise<unknown> {
   const controller = new AbortController();
   const { signal } = controller;
   const message = `${tool.name} timed out after ${tool.timeoutMs} ms. It may have taken effect.`;
   // A longer delay overflows the timer, which then fires at once.
   const timer = setTimeout(() => controller.abort(new ToolError(message)), Math.min(tool.timeoutMs!, 2 ** 31 - 1));
-  const unwatch = onAbort(run.signal, () => controller.abort(run.signal.reason));
+  const unwatch = onAbort(ctx.signal, () => controller.abort(ctx.signal.reason));
   try {
     return await new Promise((resolve, reject) => {
       onAbort(signal, () => reject(signal.reason));
-      Promise.resolve(tool.run(args as never, contextOf(run, call, caller, signal))).then(resolve, reject);
+      Promise.resolve(tool.run(args as never, { ...ctx, signal })).then(resolve, reject);
     });
   } finally {
     clearTimeout(timer);

@@ -1,4 +1,4 @@
-import type { ToolOutcome } from "./hooks.ts";
+import { isOutcome, type ToolOutcome } from "./hooks.ts";
 import type { ToolResultPart } from "./message.ts";
 import type { Run } from "./run.ts";
 import { isBlocked, type CallState } from "./state.ts";
@@ -39,17 +39,12 @@ async function settle(run: Run, call: CallState, isWithinLimit: boolean): Promis
   }
 
   const finish = () => ("tool" in prepared ? perform(run, call, prepared) : Promise.resolve(prepared));
-  let outcome = await (wrap?.toolCall ? wrap.toolCall(describeCall(call), run, finish) : finish());
+  const outcome = await (wrap?.toolCall ? wrap.toolCall(describeCall(call), run, finish) : finish());
   if (!outcome || run.isOver) return;
-  if (afterToolCall) outcome = replacement(await afterToolCall(describeCall(call), outcome, run)) ?? outcome;
-  record(run, call, outcome);
+  const replacement = afterToolCall && (await afterToolCall(describeCall(call), outcome, run));
+  record(run, call, isOutcome(replacement) ? replacement : outcome);
   const saving = run.save("result", call);
   if (saving) await saving;
-}
-
-/** A hook written as `(call) => log.push(call)` returns something, but does not mean it. */
-function replacement(returned: ToolOutcome | void): ToolOutcome | undefined {
-  return returned?.content === undefined ? undefined : returned;
 }
 
 function record(run: Run, call: CallState, { content, isError = false }: ToolOutcome): void {
