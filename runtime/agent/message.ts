@@ -72,7 +72,7 @@ export function partsOf<Part>(content: string | Part[]): (Part | TextPart)[] {
 }
 
 /** The text of a message or a tool result, without its thinking, calls and media. */
-export function textOf({ content }: Pick<Message | ToolResultPart, "content">): string {
+export function textOf({ content }: Message | Pick<ToolResultPart, "content">): string {
   if (typeof content === "string") return content;
   let text = "";
   for (const part of content) if (part.type === "text") text += part.text;
