@@ -29,7 +29,7 @@ export function codePoints(text: string): number {
   return count;
 }
 
-export function hasLength(text: string, min: number, max: number): boolean {
+export function hasLength(text: string, min: number, max = Infinity): boolean {
   // A code point is one or two code units, so most strings need no counting.
   if (text.length <= max && text.length >= min * 2 - 1) return true;
   const length = codePoints(text);

@@ -14,7 +14,9 @@ export type Shape =
   | ObjectShape
   | { kind: "nullable"; inner: Shape }
   | NamedShape
-  | { kind: "union"; variants: NamedShape[] };
+  | { kind: "union"; variants: NamedShape[] }
+  /** A type that one of the user's `.ts` files exports. Only `tsc` knows what is in it. */
+  | { kind: "imported"; name: string; path: string };
 
 /** Inclusive limits on a number, or on the length of a string or list. */
 export interface Bounds {
@@ -42,6 +44,8 @@ export interface EnumShape {
 export interface ArrayShape extends Bounds {
   kind: "array";
   item: Shape;
+  /** Whether generated code only reads it, so that a caller may pass a readonly array. */
+  readonly?: boolean;
 }
 
 export interface ObjectShape {
@@ -84,7 +88,8 @@ export function fieldsOf(shape: ObjectShape | NamedShape): Field[] {
   return [tag, ...shape.type.shape.fields];
 }
 
-function partsOf(shape: Shape): Shape[] {
+/** The shapes directly inside a shape. */
+export function partsOf(shape: Shape): Shape[] {
   switch (shape.kind) {
     case "array":
       return [shape.item];

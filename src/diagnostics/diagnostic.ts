@@ -17,6 +17,8 @@ export interface Diagnostic extends Wording {
   location: Location;
 }
 
+export type Report = (diagnostic: Diagnostic) => void;
+
 /** A catalogue entry. Call sites pass a place and values, never wording. */
 export interface Problem<Values extends unknown[]> {
   (location: Location, ...values: Values): Diagnostic;

@@ -1,7 +1,14 @@
+import { basename } from "node:path";
+
 /** A range of a source's text, in UTF-16 code units. */
 export interface Span {
   start: number;
   end: number;
+}
+
+/** A piece of a source, with its text. */
+export interface Word extends Span {
+  text: string;
 }
 
 export interface Location extends Span {
@@ -14,7 +21,11 @@ export interface Position {
   character: number;
 }
 
-/** A file's text without its BOM and with `\n` line ends, which leaves every line and column where an editor has it. */
+/** Text without its BOM and with `\n` line ends, which leaves every line and column where an editor has it. */
+export function normalised(text: string): string {
+  return text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+}
+
 export class Source {
   readonly path: string;
   readonly text: string;
@@ -22,7 +33,12 @@ export class Source {
 
   constructor(path: string, text: string) {
     this.path = path;
-    this.text = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
+    this.text = normalised(text);
+  }
+
+  /** The file's name, without its folder. */
+  get name(): string {
+    return basename(this.path);
   }
 
   at(span: Span): Location {

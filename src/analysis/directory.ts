@@ -1,0 +1,109 @@
+import * as problems from "../diagnostics/catalogue/declarations.ts";
+import type { Diagnostic, Report } from "../diagnostics/diagnostic.ts";
+import { closest } from "../diagnostics/suggest.ts";
+import type { Section, SyntaxFile } from "../syntax/ast.ts";
+import type { SectionKind } from "../syntax/directives.ts";
+import type { Source, Word } from "../syntax/source.ts";
+import { pascalCase } from "./names.ts";
+
+/** What analysis needs to know from outside the `.af` files. */
+export interface Environment {
+  /** The paths of the directory's hand-written `.ts` files that export `name`. */
+  exportersOf(name: string, as: "type" | "value"): string[];
+}
+
+/**
+ * The parsed files of one directory, which share their declarations. Sections are checked on demand and only once,
+ * so an editor pays for the file it shows and what that file names. After a change, make a new `Directory`.
+ */
+export class Directory {
+  readonly files: readonly SyntaxFile[];
+  readonly environment: Environment;
+  readonly #sections = new Map<SectionKind, Map<string, Section[]>>();
+  readonly #results = new Map<object, unknown>();
+  readonly #diagnostics = new Map<Source, Diagnostic[]>();
+  readonly #dependencies = new Map<Source, Set<Source>>();
+
+  constructor(files: readonly SyntaxFile[], environment: Environment) {
+    this.files = files;
+    this.environment = environment;
+    for (const file of files) {
+      for (const section of declaringSections(file)) {
+        const byName = entry(this.#sections, section.kind, () => new Map<string, Section[]>());
+        entry(byName, keyOf(section.kind, section.name.text), () => []).push(section);
+      }
+    }
+  }
+
+  readonly report: Report = (diagnostic) => {
+    this.diagnosticsOf(diagnostic.location.source).push(diagnostic);
+  };
+
+  diagnosticsOf(source: Source): Diagnostic[] {
+    return entry(this.#diagnostics, source, () => []);
+  }
+
+  /** The files that `source` has been found to name something in. */
+  dependenciesOf(source: Source): Set<Source> {
+    return entry(this.#dependencies, source, () => new Set());
+  }
+
+  /** Computes a result once for each `key`, such as a section. */
+  once<Result>(key: object, compute: () => Result): Result {
+    return entry(this.#results, key, compute) as Result;
+  }
+
+  fileOf(source: Source): SyntaxFile {
+    return this.files.find((file) => file.source === source)!;
+  }
+
+  all(kind: SectionKind): Section[] {
+    return [...(this.#sections.get(kind)?.values() ?? [])].flat();
+  }
+
+  named(kind: SectionKind, name: string): Section[] {
+    return this.#sections.get(kind)?.get(keyOf(kind, name)) ?? [];
+  }
+
+  /** The section that `name` refers to, if there is one. Only titles may repeat, and the file's own comes first. */
+  lookUp(kind: SectionKind, name: Word, from: Source): Section | undefined {
+    const candidates = this.named(kind, name.text);
+    const own = candidates.find((section) => section.source === from);
+    if (!own && kind === "title" && candidates.length > 1) {
+      const meanings = candidates.map(({ source }) => `the prompt in ${source.name}`);
+      this.report(problems.ambiguousName(from.at(name), name.text, meanings));
+    }
+    const found = own ?? candidates[0];
+    if (found && !own) this.dependenciesOf(from).add(found.source);
+    return found;
+  }
+
+  /** As `lookUp`, but a name that refers to nothing is an error. */
+  require(kind: SectionKind, name: Word, from: Source): Section | undefined {
+    const found = this.lookUp(kind, name, from);
+    if (!found) this.reportUnknown([kind], name, from);
+    return found;
+  }
+
+  reportUnknown(kinds: SectionKind[], name: Word, from: Source): void {
+    const known = kinds.flatMap((kind) => this.all(kind)).map((section) => section.name.text);
+    const what = kinds.map((kind) => (kind === "title" ? "prompt" : kind)).join(" or ");
+    this.report(problems.unknownName(from.at(name), what, name.text, known, closest(name.text, known)));
+  }
+}
+
+/** A file's sections, less the text above its first header when there is none. */
+export function declaringSections(file: SyntaxFile): Section[] {
+  return file.sections.filter((section) => (section.header ? section.name.text !== "" : section.template.length > 0));
+}
+
+/** Prompts and types go by the name they generate, so `[]LineItem` finds `.type line_item`. */
+function keyOf(kind: SectionKind, name: string): string {
+  return kind === "title" || kind === "type" ? pascalCase(name) : name;
+}
+
+/** A map's value for `key`, created on first use. */
+export function entry<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key)!;
+}

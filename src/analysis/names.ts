@@ -1,0 +1,30 @@
+// How names in `.af` files become names in TypeScript.
+
+function wordsIn(name: string): string[] {
+  return name.replace(/['’]/g, "").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+}
+
+function capitalised(word: string): string {
+  return word.replace(/^./u, (first) => first.toUpperCase());
+}
+
+/** `order_id` and `Order id` as `OrderId`. */
+export function pascalCase(name: string): string {
+  return wordsIn(name).map(capitalised).join("");
+}
+
+/** `order_id` as `orderId`, and `HTTPGet` as `httpGet`. */
+export function camelCase(name: string): string {
+  const [first = "", ...rest] = wordsIn(name);
+  const lowered = first.replace(/^\p{Lu}+(?!\p{Ll})|^\p{Lu}/u, (capitals) => capitals.toLowerCase());
+  return lowered + rest.map(capitalised).join("");
+}
+
+export function isIdentifier(name: string): boolean {
+  return /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name);
+}
+
+/** Whether every object inherits a property of this name, as with `constructor` and `__proto__`. */
+export function isInherited(name: string): boolean {
+  return name in Object.prototype;
+}

@@ -1,0 +1,82 @@
+import type { Agent, AgentTool, Prompt } from "../analysis/model.ts";
+import { block, comment, list, paragraphs, quote, wrap, type Code } from "./code.ts";
+import type { Module } from "./module.ts";
+
+export function emitAgent(agent: Agent, module: Module): Code {
+  const { exports, tools } = agent;
+  const outputType = agent.output
+    ? module.generated(agent.output.section.source, agent.output.exports.type, "type")
+    : "undefined";
+  const baseOptions = `${module.runtime("agent", "DeclaredAgentOptions", "type")}<Context, ${outputType}>`;
+  const toolsMember = tools.length > 0 ? [`tools: ${exports.tools}<Context>;`] : [];
+  const base = `${module.runtime("agent", "Agent")}<Context, ${inputTypeOf(agent, module)}, ${outputType}>`;
+  const constructor = block(`constructor(options: ${exports.options}<Context>)`, [
+    "super({",
+    settingsOf(agent, module),
+    "});",
+  ]);
+  return paragraphs([
+    tools.length > 0
+      ? block(
+          `export interface ${exports.tools}<Context = undefined>`,
+          tools.flatMap((tool) => memberFor(tool, module)),
+        )
+      : [],
+    block(`export interface ${exports.options}<Context = undefined> extends ${baseOptions}`, toolsMember),
+    [
+      ...comment(agent.description),
+      ...block(`export class ${exports.class}<Context = undefined> extends ${base}`, constructor),
+    ],
+  ]);
+}
+
+/** The type of the `input` that fills an agent's prompts. */
+export function inputTypeOf({ system, user }: Agent, module: Module): string {
+  const prompts = [system, user].filter(
+    (prompt): prompt is Prompt => prompt !== undefined && prompt.input.fields.length > 0,
+  );
+  const names = new Set(prompts.map(({ section, exports }) => module.generated(section.source, exports.input, "type")));
+  return [...names].join(" & ") || "undefined";
+}
+
+function memberFor(used: AgentTool, module: Module): Code {
+  const implementation = module.runtime("tool", "ToolImplementation", "type");
+  if (used.kind === "subagent")
+    return [...comment(used.description), `${used.key}: ${implementation}<{ task: string }, Context>;`];
+  const { section, exports, description } = used.tool;
+  return [
+    ...comment(description),
+    `${used.key}: ${implementation}<${module.generated(section.source, exports.args, "type")}, Context>;`,
+  ];
+}
+
+function settingsOf(agent: Agent, module: Module): Code {
+  const { name, description, system, user, output, maxTurns, maxToolCalls } = agent;
+  const tools = [...agent.tools.map((tool) => [implementationOf(tool, module)]), ["...(options.extraTools ?? [])"]];
+  const settings = [
+    "...options",
+    `name: ${quote(name)}`,
+    description && `description: ${quote(description)}`,
+    system && `system: ${rendererOf(system, system.hasCacheBreakpoint ? "toBlocks" : "toString", module)}`,
+    user && `user: ${rendererOf(user, "toString", module)}`,
+    output && `output: ${module.generated(output.section.source, output.exports.definition)}`,
+    maxTurns && `maxTurns: options.maxTurns ?? ${maxTurns}`,
+    maxToolCalls && `maxToolCalls: options.maxToolCalls ?? ${maxToolCalls}`,
+  ];
+  return [...settings.filter(Boolean).map((setting) => `${setting},`), ...wrap("tools: ", list("[", tools, "]"), ",")];
+}
+
+function rendererOf({ section, exports, input }: Prompt, method: string, module: Module): string {
+  const className = module.generated(section.source, exports.class);
+  return input.fields.length > 0
+    ? `({ input }) => new ${className}(input).${method}()`
+    : `() => new ${className}().${method}()`;
+}
+
+function implementationOf(used: AgentTool, module: Module): string {
+  const definition =
+    used.kind === "tool"
+      ? module.generated(used.tool.section.source, used.tool.exports.definition)
+      : `${module.runtime("agent", "subagentDefinition")}(${quote(used.name)}, ${quote(used.description)})`;
+  return `${module.runtime("tool", "implement")}(${definition}, options.tools.${used.key}, options.tools)`;
+}

@@ -1,0 +1,107 @@
+import { entry } from "../analysis/directory.ts";
+import type { EnumShape } from "../analysis/shape.ts";
+import type { Source } from "../syntax/source.ts";
+import { list, paragraphs, printCode, quote, wrap, type Code } from "./code.ts";
+import { header, outputPathOf } from "./header.ts";
+
+/** What an emitter needs to know of the project around a file. */
+export interface EmitOptions {
+  version: string;
+  /** How this module imports a runtime folder: from the package, or from an ejected copy. */
+  runtimeSpecifier(folder: string): string;
+  /** How this module imports the TypeScript file at `path`. */
+  fileSpecifier(path: string): string;
+}
+
+type Usage = "value" | "type";
+
+/** One generated module. It hands out names, so that nothing a user declares can collide with an import or a helper. */
+export class Module {
+  readonly source: Source;
+  readonly options: EmitOptions;
+  /** The enums that this module exports, by the name of their union. */
+  readonly enums = new Map<EnumShape, string>();
+  readonly #taken: Set<string>;
+  readonly #imports = new Map<string, Map<string, { local: string; usage: Usage }>>();
+  readonly #globals = new Map<string, string>();
+  readonly #helperNames = new Map<string, string>();
+  readonly #helpers: (() => Code)[] = [];
+
+  constructor(source: Source, exported: Iterable<string>, options: EmitOptions) {
+    this.source = source;
+    this.options = options;
+    this.#taken = new Set(exported);
+  }
+
+  /** The local name of something that `specifier` exports. */
+  import(specifier: string, name: string, usage: Usage = "value"): string {
+    const names = entry(this.#imports, specifier, () => new Map());
+    const imported = entry(names, name, () => ({ local: this.#claim(name), usage }));
+    if (usage === "value") imported.usage = usage;
+    return imported.local;
+  }
+
+  runtime(folder: string, name: string, usage: Usage = "value"): string {
+    return this.import(this.options.runtimeSpecifier(folder), name, usage);
+  }
+
+  /** The local name of something generated from `source`, which may be this module's own. */
+  generated(source: Source, name: string, usage: Usage = "value"): string {
+    return source === this.source
+      ? name
+      : this.import(this.options.fileSpecifier(outputPathOf(source.path)), name, usage);
+  }
+
+  /** A global such as `Error`, which a prompt of that title would hide. */
+  global(name: string): string {
+    const spelling = entry(this.#globals, name, () => (this.#taken.has(name) ? `globalThis.${name}` : name));
+    this.#taken.add(name);
+    return spelling;
+  }
+
+  /** The name of a private function or type, written once at the end of the module however often `key` is asked for. */
+  helper(key: string, wanted: string, write: (name: string) => Code): string {
+    return entry(this.#helperNames, key, () => {
+      const name = this.#claim(wanted);
+      this.#helpers.push(() => write(name));
+      return name;
+    });
+  }
+
+  isTaken(name: string): boolean {
+    return this.#taken.has(name);
+  }
+
+  print(declarations: Code[]): string {
+    const helpers: Code[] = [];
+    // Writing one helper may ask for more.
+    for (const write of this.#helpers) helpers.push(write());
+    const isEmpty = declarations.every((code) => code.length === 0);
+    const body = isEmpty ? [["export {};"]] : [...declarations, ...helpers];
+    return printCode(paragraphs([header(this.source.name, this.options.version), this.#importLines(), ...body]));
+  }
+
+  #claim(wanted: string): string {
+    let name = wanted;
+    for (let count = 2; this.#taken.has(name); count++) name = `${wanted}${count}`;
+    this.#taken.add(name);
+    return name;
+  }
+
+  #importLines(): Code {
+    const rank = (specifier: string) => (specifier.startsWith(".") ? `~${specifier}` : specifier);
+    const byKey =
+      <Value>(key: (name: string) => string) =>
+      ([a]: [string, Value], [b]: [string, Value]) =>
+        key(a) < key(b) ? -1 : 1;
+    return [...this.#imports].sort(byKey(rank)).flatMap(([specifier, names]) => {
+      const onlyTypes = [...names.values()].every(({ usage }) => usage === "type");
+      const items = [...names]
+        .sort(byKey((name) => name.toLowerCase()))
+        .map(([name, { local, usage }]) => [
+          `${usage === "type" && !onlyTypes ? "type " : ""}${name}${local === name ? "" : ` as ${local}`}`,
+        ]);
+      return wrap(onlyTypes ? "import type " : "import ", list("{", items, "}"), ` from ${quote(specifier)};`);
+    });
+  }
+}

@@ -1,0 +1,2 @@
+/** A failure that its message explains in full, so it is shown without a stack trace. */
+export class UserError extends Error {}

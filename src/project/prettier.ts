@@ -1,0 +1,27 @@
+// Passes output through the project's own Prettier, so that `prettier --check` and `af check` agree.
+import { createRequire } from "node:module";
+import { dirname, join } from "node:path";
+import { UserError } from "./errors.ts";
+import { findUp } from "./files.ts";
+
+type Prettier = typeof import("prettier");
+
+export type Formatter = (text: string, path: string) => Promise<string>;
+
+export function formatterFor(folder: string): Formatter | undefined {
+  // Looked for by hand, since module resolution would also find a global copy, which other machines lack.
+  const manifest = findUp("node_modules/prettier/package.json", folder);
+  if (!manifest) return undefined;
+  const prettier = createRequire(manifest)("prettier") as Prettier;
+  const root = dirname(findUp("package.json", folder) ?? join(folder, "package.json"));
+  const ignorePath = [".prettierignore", ".gitignore"].flatMap((name) => findUp(name, root) ?? []);
+  return async (text, path) => {
+    try {
+      if ((await prettier.getFileInfo(path, { ignorePath, resolveConfig: false })).ignored) return text;
+      const options = await prettier.resolveConfig(path, { editorconfig: true });
+      return await prettier.format(text, { ...options, filepath: path });
+    } catch (error) {
+      throw new UserError(`Prettier failed on ${path}: ${(error as Error).message}`);
+    }
+  };
+}
