@@ -88,41 +88,72 @@ function check(body, { isCount }) {
   checkMessages(body);
 }
 
-function events({ text, thinking, calls, usage, stop }, body) {
+/** Each block as its start, its deltas and its finished form. */
+function blocksFor({ text, thinking, calls }, body) {
+  const deltas = (type, field, written) => piecesOf(written).map((piece) => ({ type, [field]: piece }));
   const blocks = [];
   if (thinking !== undefined) {
-    blocks.push([
-      { type: "thinking", thinking: "", signature: "" },
-      ...piecesOf(thinking).map((piece) => ({ type: "thinking_delta", thinking: piece })),
-      { type: "signature_delta", signature: signatureOf(body, body.messages.length, thinking) },
-    ]);
+    const signature = signatureOf(body, body.messages.length, thinking);
+    blocks.push({
+      start: { type: "thinking", thinking: "", signature: "" },
+      deltas: [...deltas("thinking_delta", "thinking", thinking), { type: "signature_delta", signature }],
+      filled: () => ({ thinking, signature }),
+    });
   }
   if (text !== undefined) {
-    blocks.push([{ type: "text", text: "" }, ...piecesOf(text).map((piece) => ({ type: "text_delta", text: piece }))]);
+    blocks.push({
+      start: { type: "text", text: "" },
+      deltas: deltas("text_delta", "text", text),
+      filled: () => ({ text }),
+    });
   }
   for (const { id, name, arguments: written } of calls) {
-    const deltas = ["", ...piecesOf(written)].map((piece) => ({ type: "input_json_delta", partial_json: piece }));
-    blocks.push([{ type: "tool_use", id, name, input: {} }, ...deltas]);
+    blocks.push({
+      start: { type: "tool_use", id, name, input: {} },
+      deltas: [{ type: "input_json_delta", partial_json: "" }, ...deltas("input_json_delta", "partial_json", written)],
+      filled: () => ({ input: JSON.parse(written || "{}") }),
+    });
   }
-  const counted = {
-    input_tokens: usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens,
-    cache_read_input_tokens: usage.cacheReadTokens,
-    cache_creation_input_tokens: usage.cacheWriteTokens,
-    output_tokens: 1,
+  return blocks;
+}
+
+function envelope({ calls, usage, stop }, { model }) {
+  return {
+    id: "msg_1",
+    type: "message",
+    role: "assistant",
+    model,
+    stop_reason: stop ?? (calls.length > 0 ? "tool_use" : "end_turn"),
+    usage: {
+      input_tokens: usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens,
+      cache_read_input_tokens: usage.cacheReadTokens,
+      cache_creation_input_tokens: usage.cacheWriteTokens,
+      output_tokens: usage.outputTokens,
+    },
   };
-  const message = { id: "msg_1", type: "message", role: "assistant", model: body.model, content: [], usage: counted };
+}
+
+function whole(reply, body) {
+  return {
+    ...envelope(reply, body),
+    content: blocksFor(reply, body).map(({ start, filled }) => ({ ...start, ...filled() })),
+  };
+}
+
+function events(reply, body) {
+  const { stop_reason, usage, ...message } = envelope(reply, body);
   return [
-    { type: "message_start", message },
+    { type: "message_start", message: { ...message, content: [], usage: { ...usage, output_tokens: 1 } } },
     { type: "ping" },
-    ...blocks.flatMap(([block, ...deltas], index) => [
-      { type: "content_block_start", index, content_block: block },
+    ...blocksFor(reply, body).flatMap(({ start, deltas }, index) => [
+      { type: "content_block_start", index, content_block: start },
       ...deltas.map((delta) => ({ type: "content_block_delta", index, delta })),
       { type: "content_block_stop", index },
     ]),
     {
       type: "message_delta",
-      delta: { stop_reason: stop ?? (calls.length > 0 ? "tool_use" : "end_turn") },
-      usage: { input_tokens: null, output_tokens: usage.outputTokens },
+      delta: { stop_reason },
+      usage: { input_tokens: null, output_tokens: usage.output_tokens },
     },
     { type: "message_stop" },
   ];
@@ -141,6 +172,7 @@ export const anthropic = {
   basePath: "",
   path: /^\/v1\/messages(\/count_tokens)?$/,
   check,
+  whole,
   events,
   terminalEvents: 1,
   frame: (event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,

@@ -53,12 +53,13 @@ function whole({ text, thinking, calls, usage, stop }, body) {
     output.push({ type: "message", id: `msg_${turn}`, role: "assistant", status: "completed", phase, content: [part] });
   }
   for (const [index, { id, ...call }] of calls.entries()) {
-    output.push({ type: "function_call", id: `fc_${turn}_${index}`, call_id: id, ...call });
+    output.push({ type: "function_call", id: `fc_${turn}_${index}`, call_id: id, status: "completed", ...call });
   }
   const isCut = stop === "max_tokens";
   return {
     id: "resp_1",
     object: "response",
+    created_at: 0,
     model: body.model,
     status: isCut ? "incomplete" : "completed",
     incomplete_details: isCut ? { reason: "max_output_tokens" } : null,
@@ -80,7 +81,7 @@ function itemEvents(item, output_index) {
   }[item.type];
   return [
     { type: "response.output_item.added", output_index, item: { ...item, ...unfilled } },
-    ...piecesOf(text ?? "").map((delta) => ({ type: `response.${type}.delta`, output_index, delta })),
+    ...piecesOf(text ?? "").map((delta) => ({ type: `response.${type}.delta`, output_index, item_id: item.id, delta })),
     { type: "response.output_item.done", output_index, item },
   ];
 }
