@@ -8,7 +8,7 @@ import { Agent, tool } from "agentflow";
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
 import { buildSync } from "esbuild";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
-import * as bareLoops from "./adapters/bare-loops.js";
+import { bareLoops } from "./adapters/bare-loops.js";
 import { compare, target } from "./harness.js";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;

@@ -4,7 +4,7 @@ import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 
-export function anthropic({ model, apiKey, baseURL, system, tools, run }) {
+function anthropic({ model, apiKey, baseURL, system, tools, run }) {
   const client = new Anthropic({ apiKey, baseURL, openTelemetry: false });
   const entries = tools.map(({ name, description, schema }) => ({ name, description, input_schema: schema }));
 
@@ -33,7 +33,7 @@ export function anthropic({ model, apiKey, baseURL, system, tools, run }) {
   };
 }
 
-export function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
+function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
   const client = new OpenAI({ apiKey, baseURL });
   const entries = tools.map(({ name, description, schema }) => ({
     type: "function",
@@ -75,7 +75,7 @@ export function openaiResponses({ model, apiKey, baseURL, system, tools, run }) 
   };
 }
 
-export function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
+function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
   const client = new OpenAI({ apiKey, baseURL });
   const entries = tools.map(({ name, description, schema }) => ({
     type: "function",
@@ -111,7 +111,7 @@ export function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
   };
 }
 
-export function gemini({ model, apiKey, baseURL, system, tools, run }) {
+function gemini({ model, apiKey, baseURL, system, tools, run }) {
   const { models } = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: baseURL } });
   const functionDeclarations = tools.map(({ name, description, schema }) => ({
     name,
@@ -144,3 +144,5 @@ export function gemini({ model, apiKey, baseURL, system, tools, run }) {
     }
   };
 }
+
+export const bareLoops = { anthropic, openaiResponses, openaiChat, gemini };
