@@ -34,8 +34,7 @@ export async function compare(title, contenders, options = {}) {
     entries.push({ name, work, isAsync: typeof returned?.then === "function", calls: 1, samples: [] });
   }
 
-  // Finding how many calls fill a round also warms the code up.
-  for (const entry of entries) while ((await time(entry)) < roundMs / 2) entry.calls *= 2;
+  for (const entry of entries) await warmUp(entry, roundMs);
   for (let round = 0; round < rounds; round++) {
     // Whoever goes next inherits the garbage, so the order turns around.
     for (const entry of round % 2 ? entries.toReversed() : entries) {
@@ -43,6 +42,12 @@ export async function compare(title, contenders, options = {}) {
     }
   }
   return report(title, Object.fromEntries(entries.map(({ name, samples }) => [name, median(samples)])), unit);
+}
+
+/** Gives the engine time to optimise a contender, which large ones need, and finds how many calls fill a round. */
+async function warmUp(entry, roundMs) {
+  const end = performance.now() + 10 * roundMs;
+  while (performance.now() < end) if ((await time(entry)) < roundMs / 2) entry.calls *= 2;
 }
 
 /** Holds each result, so that the engine cannot skip making it. */

@@ -3,7 +3,7 @@ import { invalidRequest } from "./errors.ts";
 import { execute } from "./loop.ts";
 import { requestOf } from "./model-call.ts";
 import type { Model } from "./model.ts";
-import type { AgentOptions, AnyRunOptions, InputOption, RunArgument } from "./options.ts";
+import type { AgentOptions, AnyRunOptions, InputOption, Needed, RunArgument } from "./options.ts";
 import type { AgentEvent, RunResult } from "./result.ts";
 import { Run } from "./run.ts";
 import { createSetup, type AnyAgentOptions, type Setup } from "./setup.ts";
@@ -67,7 +67,7 @@ export class Agent<Context = undefined, Input = undefined, Output = undefined> i
   /** This agent as a tool for another. It sees only the task, and inherits the caller's `context` and `signal`. */
   asTool(
     ...[options]: {} extends InputOption<Input> ? [options?: AsToolOptions<Input>] : [options: AsToolOptions<Input>]
-  ): Tool<SubagentArgs, [Context] extends [undefined] ? unknown : Context> {
+  ): Tool<SubagentArgs, Needed<Context>> {
     const { name = this.name, description = this.description, input } = options ?? {};
     if (!toolNamePattern.test(name)) throw new TypeError(`"${name}" cannot name a tool: give asTool another name`);
     return implement(subagentDefinition(name, description), ({ task }, ctx) =>

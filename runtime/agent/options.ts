@@ -78,12 +78,19 @@ export type InputOption<Input> = undefined extends Input
     ? { input?: Input | undefined }
     : { input: Input };
 
-export type ContextOption<Context> = undefined extends Context ? { context?: Context } : { context: Context };
+// A mapped type, so that tsc compares agents by their members: `Agent<unknown>` then fits a plain `Agent`.
+export type ContextOption<Context> = { context?: Context } & {
+  [Key in undefined extends Context ? never : "context"]-?: Context;
+};
 
 /** `input` and `context`, each required only when the agent needs it. */
 export type RunValues<Context, Input> = InputOption<Input> & ContextOption<Context>;
 
-export type RunOptions<Context = undefined, Input = undefined> = RunSettings<Context> & RunValues<Context, Input>;
+/** An agent with no context type takes any context. */
+export type Needed<Context> = [Context] extends [undefined] ? unknown : Context;
+
+export type RunOptions<Context = undefined, Input = undefined> = RunSettings<Needed<Context>> &
+  RunValues<Context, Input>;
 
 /** A run's options, or just its message when nothing else is required. */
 export type RunArgument<Context, Input> =

@@ -107,6 +107,15 @@ await mixed.run("Hi");
 // @ts-expect-error and so does one in a set
 await new Agent({ model, tools: toolSet([free], owned) }).run("Hi");
 
+const plain = new Agent({ model, tools: [free] });
+plain satisfies Agent;
+plain satisfies Runnable;
+// @ts-expect-error it needs a context
+mixed satisfies Agent;
+
+declare function contextOf<Context, Input, Output>(agent: Runnable<Context, Input, Output>): [Context, Input, Output];
+contextOf(support) satisfies [Caller, { shop: string }, Triage];
+
 const counter = new Agent({ model, output: z.object({ n: z.number() }), check: ({ n }) => (n < 0 ? "no" : undefined) });
 (await counter.run("Hi")).output?.n satisfies number | undefined;
 `;
