@@ -8,11 +8,19 @@ type Prettier = typeof import("prettier");
 
 export type Formatter = (text: string, path: string) => Promise<string>;
 
+const loaded = new Set<Prettier>();
+
+/** Prettier reads each config once, which a long-running command must undo when one changes. */
+export function forgetPrettierConfigs(): void {
+  for (const prettier of loaded) void prettier.clearConfigCache();
+}
+
 export function formatterFor(folder: string): Formatter | undefined {
   // Looked for by hand, since module resolution would also find a global copy, which other machines lack.
   const manifest = findUp("node_modules/prettier/package.json", folder);
   if (!manifest) return undefined;
   const prettier = createRequire(manifest)("prettier") as Prettier;
+  loaded.add(prettier);
   const root = dirname(findUp("package.json", folder) ?? join(folder, "package.json"));
   const ignorePath = [".prettierignore", ".gitignore"].flatMap((name) => findUp(name, root) ?? []);
   return async (text, path) => {

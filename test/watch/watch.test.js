@@ -1,0 +1,106 @@
+import { renameSync } from "node:fs";
+import { expect, test } from "vitest";
+import { createProject } from "../support/project.js";
+import { holds, isGone, startWatching } from "./support.js";
+
+async function watched(files, { args = [], ...options } = {}) {
+  const project = createProject(files, options);
+  const watcher = startWatching(project, ...args);
+  await watcher.prints("watching for changes");
+  return { project, watcher };
+}
+
+test("an edit rewrites its own output and those that depend on it, and no others", async () => {
+  const { project, watcher } = await watched({
+    "a/rules.af": ".title Rules\nBe kind.",
+    "a/main.af": ".title Main\n.include Rules",
+    "a/other.af": "Other",
+    "b/far.af": "Far",
+  });
+  project.write({ "a/rules.af": ".title Rules\nBe kind to <!guest>." });
+  expect(await watcher.prints("2 files written")).toBe(
+    "wrote a/main_af.ts\nwrote a/rules_af.ts\n2 files written, 2 unchanged; watching for changes\n",
+  );
+  expect((await project.af("check")).stdout).toContain("drift=0");
+});
+
+test("an error is reported, keeps the last good output, and can be mended", async () => {
+  const { project, watcher } = await watched({ "hello.af": "Hello" });
+  project.write({ "hello.af": "<?open>" });
+  await watcher.prints("AF003");
+  expect(project.read("hello_af.ts")).toContain("Hello");
+  project.write({ "hello.af": "Mended" });
+  await holds(project, "hello_af.ts", "Mended");
+});
+
+test("renames, deletions and atomic saves are followed", async () => {
+  const { project } = await watched({ "old.af": "One" });
+  renameSync(project.path("old.af"), project.path("new.af"));
+  await holds(project, "new_af.ts", "One");
+  await isGone(project, "old_af.ts");
+
+  for (const text of ["Two", "Three"]) {
+    project.write({ "new.af.tmp": text });
+    renameSync(project.path("new.af"), project.path("new.af~"));
+    renameSync(project.path("new.af.tmp"), project.path("new.af"));
+    await holds(project, "new_af.ts", text);
+  }
+  project.remove("new.af");
+  await isGone(project, "new_af.ts");
+});
+
+test("the last of many quick saves wins", async () => {
+  const { project } = await watched({ "quick.af": "Save 0." });
+  for (let save = 1; save <= 30; save++) {
+    project.write({ "quick.af": `Save ${save}.` });
+    await new Promise((resolve) => setTimeout(resolve, save % 7));
+  }
+  await holds(project, "quick_af.ts", "Save 30.");
+});
+
+test("folders may be added, renamed and replaced, and ignored ones stay ignored", async () => {
+  const { project } = await watched({ ".gitignore": "build\n" });
+  project.write({ "build/copy.af": "Copy", "new/deep/er/hello.af": "One" });
+  await holds(project, "new/deep/er/hello_af.ts", "One");
+
+  renameSync(project.path("new"), project.path("moved"));
+  project.write({ "moved/deep/er/hello.af": "Two" });
+  await holds(project, "moved/deep/er/hello_af.ts", "Two");
+
+  project.remove("moved");
+  project.write({ "moved/deep/er/hello.af": "Three" });
+  await holds(project, "moved/deep/er/hello_af.ts", "Three");
+  project.write({ "moved/deep/er/hello.af": "Four" });
+  await holds(project, "moved/deep/er/hello_af.ts", "Four");
+  expect(project.exists("build/copy_af.ts")).toBe(false);
+});
+
+test("a deleted or edited output comes back", async () => {
+  const { project } = await watched({ "hello.af": "Hello" });
+  const generated = project.read("hello_af.ts");
+  project.remove("hello_af.ts");
+  await holds(project, "hello_af.ts", generated);
+  project.write({ "hello_af.ts": generated.replaceAll("Hello", "Edited") });
+  await holds(project, "hello_af.ts", generated);
+});
+
+test("a sibling .ts file and configs above the watched folder count", async () => {
+  const { project } = await watched(
+    { "src/list.af": "<*items []Item as item><!item.name></items>" },
+    { args: ["src"], packages: ["prettier"] },
+  );
+  project.write({ "src/types.ts": "export interface Item { name: string }" });
+  await holds(project, "src/list_af.ts", '"./types.js"');
+  project.write({ "tsconfig.json": { compilerOptions: { allowImportingTsExtensions: true } } });
+  await holds(project, "src/list_af.ts", '"./types.ts"');
+  project.write({ ".prettierrc": { singleQuote: true } });
+  await holds(project, "src/list_af.ts", "'./types.ts'");
+});
+
+test("a broken config is reported, even at the start, and can be mended", async () => {
+  const project = createProject({ "app/agentflow.json": "{", "app/hello.af": "Hello" });
+  const watcher = startWatching(project);
+  await watcher.prints("agentflow.json is not valid JSON");
+  project.write({ "app/agentflow.json": {} });
+  await holds(project, "app/hello_af.ts", "Hello");
+});
