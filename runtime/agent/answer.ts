@@ -43,6 +43,11 @@ export function answerFormat(
   };
 }
 
+/** Asks for the answer in words, for a model that cannot be given its schema natively. */
+export function schemaInstruction({ schema }: Described): string {
+  return `Answer with only a JSON object that fits this JSON Schema:\n${JSON.stringify(schema)}`;
+}
+
 /** Providers want an object at the root, so any other schema is asked for as `{ "value": ... }`. */
 function wrapSchema(schema: JsonSchema): JsonSchema {
   const { $schema: _, $defs, ...root } = schema;

@@ -1,5 +1,6 @@
 export { onAbort } from "./abort.ts";
 export { Agent, type AsToolOptions, type Runnable } from "./agent.ts";
+export { schemaInstruction } from "./answer.ts";
 export { AgentError, type AgentErrorDetails, type ErrorCode } from "./errors.ts";
 export { stripReasoning } from "./history.ts";
 export { combineHooks, type Hooks, type RunInfo, type Step, type ToolOutcome, type Wrap } from "./hooks.ts";

@@ -1,5 +1,5 @@
 import type { AnyTool } from "../tool/index.ts";
-import { answerFormat, type AnswerFormat } from "./answer.ts";
+import { answerFormat, schemaInstruction, type AnswerFormat } from "./answer.ts";
 import { AgentError } from "./errors.ts";
 import { combineHooks, type Hooks } from "./hooks.ts";
 import type { Capabilities } from "./model.ts";
@@ -66,9 +66,7 @@ export function createSetup(options: AnyAgentOptions): Setup {
   const answer = options.output && answerFormat(name, options.output, options.outputSchema);
   const system = [options.system ?? []].flat();
   if (answer && capabilities.structuredOutput === false) {
-    system.push(
-      `Answer with only a JSON object that fits this JSON Schema:\n${JSON.stringify(answer.described.schema)}`,
-    );
+    system.push(schemaInstruction(answer.described));
   }
   return {
     options: { ...options },

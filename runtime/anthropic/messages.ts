@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { isBlank, plainTextOf, type SentPart, type SentResult, type Turn } from "../model/index.ts";
+import { plainTextOf, type SentPart, type SentResult, type Turn } from "../model/index.ts";
 import type { ContentPart, DocumentPart, ImagePart } from "../tool/index.ts";
 
 export function takesMedia({ type, source }: ImagePart | DocumentPart): boolean {
@@ -34,20 +34,19 @@ function resultBlock({ call, content, isError }: SentResult): Anthropic.ToolResu
   return block;
 }
 
-function answerBlocks(part: SentPart): Anthropic.ContentBlockParam[] {
-  if (part.type === "tool_call") return [{ type: "tool_use", id: part.id, name: part.name, input: part.input }];
-  const { block, signature, citations } = part.signed ?? {};
-  if (block) return [JSON.parse(block)];
-  if (signature) return [{ type: "thinking", thinking: part.text, signature }];
-  if (part.type === "thinking" || isBlank(part.text)) return [];
-  return [{ type: "text", text: part.text, ...(citations && { citations: JSON.parse(citations) }) }];
+function answerBlock(part: SentPart): Anthropic.ContentBlockParam {
+  if (part.type === "tool_call") return { type: "tool_use", id: part.id, name: part.name, input: part.input };
+  const { text, signed } = part;
+  if (!signed) return { type: "text", text };
+  if (signed.signature) return { type: "thinking", thinking: text, signature: signed.signature };
+  return signed.citations ? { type: "text", text, citations: JSON.parse(signed.citations) } : JSON.parse(signed.block!);
 }
 
 export function toMessages(turns: Turn[]): Anthropic.MessageParam[] {
   const messages: Anthropic.MessageParam[] = [];
   for (const turn of turns) {
     if (turn.role === "assistant") {
-      messages.push({ role: "assistant", content: turn.parts.flatMap(answerBlocks) });
+      messages.push({ role: "assistant", content: turn.parts.map(answerBlock) });
       continue;
     }
     messages.push({ role: "user", content: [...turn.results.map(resultBlock), ...turn.content.map(contentBlock)] });

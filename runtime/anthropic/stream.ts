@@ -1,6 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { addUsage, type StopReason, type Usage } from "../agent/index.ts";
-import { parseObject, type Exchange, type Reply, type ReplyPart } from "../model/index.ts";
+import { isBlank, parseObject, type Exchange, type Reply, type ReplyPart } from "../model/index.ts";
 
 /** A message as it arrived. Arguments stay text, since the SDK's own parser completes ones that were cut off. */
 export interface Received {
@@ -61,8 +61,10 @@ export async function receive(
       message = event.message;
       exchange.usage = addUsage(spentBefore, usageOf(message.usage ?? {}));
     } else if (event.type === "message_delta" && message) {
-      const counted = Object.entries(event.usage ?? {}).filter(([, count]) => count !== null);
-      message = { ...message, ...event.delta, usage: { ...message.usage, ...Object.fromEntries(counted) } };
+      // Its counts are totals so far, or null where they have not changed.
+      const usage: Record<string, unknown> = { ...message.usage };
+      for (const [name, count] of Object.entries(event.usage ?? {})) usage[name] = count ?? usage[name];
+      Object.assign(message, event.delta, { usage });
       exchange.usage = addUsage(spentBefore, usageOf(message.usage));
     } else if (event.type === "message_stop") {
       isComplete = true;
@@ -71,13 +73,15 @@ export async function receive(
   if (!message || !isComplete) throw exchange.endedEarly();
 
   for (const [block, text] of argumentsOf) if ("input" in block) block.input = parseObject(text) ?? block.input;
-  return { message: { ...message, content: [...message.content, ...blocks.values()] }, argumentsOf };
+  message.content.push(...blocks.values());
+  return { message, argumentsOf };
 }
 
 function partOf(block: Anthropic.ContentBlock, { argumentsOf }: Received): ReplyPart {
   switch (block.type) {
     case "text": {
-      const signed = block.citations?.length ? { citations: JSON.stringify(block.citations) } : undefined;
+      const isCited = block.citations?.length && !isBlank(block.text);
+      const signed = isCited ? { citations: JSON.stringify(block.citations) } : undefined;
       return { type: "text", text: block.text, signed };
     }
     case "thinking":

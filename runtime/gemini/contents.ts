@@ -1,5 +1,12 @@
-import type { Content, FunctionResponse, Part } from "@google/genai";
-import type { AssistantTurn, SentPart, SentResult, Turn, UserTurn } from "../model/index.ts";
+import type { Content, FunctionCall, FunctionResponse, Part } from "@google/genai";
+import {
+  joinedText,
+  type AssistantTurn,
+  type SentPart,
+  type SentResult,
+  type Turn,
+  type UserTurn,
+} from "../model/index.ts";
 import type { ContentPart } from "../tool/index.ts";
 
 /** What Google documents for a call that Gemini did not make. */
@@ -18,7 +25,7 @@ function contentPart(part: ContentPart): Part {
 }
 
 /** A call has an id only when Gemini gave it one. */
-function nameAndId({ name, id, own }: SentResult["call"]): { name: string; id?: string } {
+function nameAndId({ name, id, own }: SentResult["call"]): FunctionCall & FunctionResponse {
   return own ? { name, id } : { name };
 }
 
@@ -26,7 +33,7 @@ function answerPart(part: SentPart): Part {
   const { part: verbatim, thoughtSignature } = part.signed ?? {};
   if (verbatim) return JSON.parse(verbatim);
   const sent: Part = thoughtSignature ? { thoughtSignature } : {};
-  if (part.type === "tool_call") sent.functionCall = { ...nameAndId(part), args: part.input };
+  if (part.type === "tool_call") sent.functionCall = Object.assign(nameAndId(part), { args: part.input });
   else sent.text = part.text;
   if (part.type === "thinking") sent.thought = true;
   return sent;
@@ -42,14 +49,11 @@ function answerContent(turn: AssistantTurn): Content {
 function userContents({ results, content }: UserTurn, mediaInResults: boolean): Content[] {
   const after: Part[] = [];
   const responses = results.map(({ call, content, isError }): Part => {
-    const parts = content.map(contentPart);
+    const functionResponse = nameAndId(call);
     // Always text: in an object, a `$ref` key would be read as a reference to media.
-    const text = parts.flatMap((part) => part.text ?? []).join("\n\n");
-    const functionResponse: FunctionResponse = {
-      ...nameAndId(call),
-      response: { [isError ? "error" : "output"]: text },
-    };
-    const media = parts.filter((part) => part.text === undefined);
+    const text = joinedText(content);
+    functionResponse.response = isError ? { error: text } : { output: text };
+    const media = content.filter((part) => part.type !== "text").map(contentPart);
     if (media.length === 0) return { functionResponse };
     if (mediaInResults && media.every((part) => part.inlineData)) functionResponse.parts = media;
     else after.push({ text: `Attachments returned by ${call.name}:` }, ...media);
@@ -60,5 +64,10 @@ function userContents({ results, content }: UserTurn, mediaInResults: boolean): 
 }
 
 export function toContents(turns: Turn[], mediaInResults: boolean): Content[] {
-  return turns.flatMap((turn) => (turn.role === "user" ? userContents(turn, mediaInResults) : answerContent(turn)));
+  const contents: Content[] = [];
+  for (const turn of turns) {
+    if (turn.role === "user") contents.push(...userContents(turn, mediaInResults));
+    else contents.push(answerContent(turn));
+  }
+  return contents;
 }

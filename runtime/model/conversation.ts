@@ -10,7 +10,7 @@ import {
 import type { ContentPart } from "../tool/index.ts";
 import { callIdMapper } from "./call-ids.ts";
 import type { Fingerprints } from "./fingerprint.ts";
-import { inlined, isBlank, sendableArguments, sendableName, wellFormed } from "./sendable.ts";
+import { inlined, isBlank, sendableCall, wellFormed } from "./sendable.ts";
 import type { NativeData, Recipient, SentCall, SentPart, Turn, UserTurn } from "./turns.ts";
 
 const text = (text: string): ContentPart => ({ type: "text", text });
@@ -52,12 +52,12 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
 
   function addResults({ content: results }: ToolMessage, index: number): void {
     for (const result of results) {
-      const position = waiting.findIndex(({ id }) => id === result.id);
-      if (position < 0) refuse(index, `has a result for "${result.id}", which the message before it does not call`);
-      const { call } = waiting.splice(position, 1)[0]!;
+      const next = waiting.shift();
+      if (next?.id !== result.id)
+        refuse(index, `has a result for "${result.id}", which is not the next unanswered call`);
       const content = contentOf(result.content);
       if (result.isError && content.length === 0) content.push(text("The tool failed."));
-      open.results.push({ call, content, isError: result.isError ?? false });
+      open.results.push({ call: next.call, content, isError: result.isError ?? false });
     }
   }
 
@@ -72,10 +72,6 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
     if (unanswered) refuse(unanswered.index, `has a call, "${unanswered.id}", with no result after it`);
     // Providers want something to answer, and refuse to start or end on their own words.
     if (open.results.length + open.content.length === 0) open.content.push(text("Continue."));
-    const before = turns.at(-1);
-    if (before?.role === "assistant") {
-      open.results.sort((a, b) => before.parts.indexOf(a.call) - before.parts.indexOf(b.call));
-    }
     turns.push(open);
     open = emptyTurn();
   }
@@ -86,7 +82,8 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
 
   function addAnswer(message: AssistantMessage, index: number): void {
     const written: AssistantPart[] = partsOf(message.content);
-    const fingerprint = written.map((part) => nativeOf(part)?.fingerprint).find(Boolean);
+    let fingerprint: string | undefined;
+    for (const part of written) fingerprint ??= nativeOf(part)?.fingerprint;
     const isIntact = fingerprint !== undefined && fingerprint === fingerprints?.at(index);
     if (isIntact) fingerprints?.markReplayed();
 
@@ -97,8 +94,8 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
       const signed = isIntact ? nativeOf(part)?.signed : undefined;
       if (part.type === "tool_call") {
         const id = mapCallId(part.id, to.takesCallId(part.id, own !== undefined));
-        const { input, json } = sendableArguments(part.arguments);
-        const call = { type: part.type, id, name: sendableName(part.name), arguments: json, input, own, signed };
+        const { name, input, json } = sendableCall(part);
+        const call = { type: part.type, id, name, arguments: json, input, own, signed };
         parts.push(call);
         calls.push({ id: part.id, call, index });
       } else if (signed || (part.type === "text" ? !isBlank(part.text) : own)) {

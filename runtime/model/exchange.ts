@@ -1,7 +1,9 @@
 import { AgentError, noUsage, onAbort, type Delta, type ModelRequest, type Usage } from "../agent/index.ts";
 import { providerError, type Failure } from "./provider-errors.ts";
 
-const longestTimeoutMs = 2 ** 31 - 1;
+const longestTimerMs = 2 ** 31 - 1;
+/** Silence is counted in ticks, which costs less than a timer or a look at the clock for every delta. */
+const ticksPerTimeout = 8;
 
 /**
  * One call to a provider. The SDKs end a stream silently when it is aborted or cut, and most wait for ever when it
@@ -20,9 +22,9 @@ export class Exchange {
   private readonly idleTimeoutMs: number;
   private readonly controller = new AbortController();
   private readonly stopListening: (() => void) | undefined;
-  private timer: ReturnType<typeof setTimeout> | undefined;
-  private lastSignOfLife = Date.now();
-  private stalled = false;
+  private readonly timer: ReturnType<typeof setInterval>;
+  private silentTicks = 0;
+  private isAborted = false;
   private listenerFailed = false;
 
   constructor(provider: string, request: ModelRequest, idleTimeoutMs: number) {
@@ -31,23 +33,23 @@ export class Exchange {
     this.idleTimeoutMs = idleTimeoutMs;
     this.signal = this.controller.signal;
     this.isHeard = request.onDelta !== undefined;
-    this.stopListening = request.signal && onAbort(request.signal, () => this.controller.abort());
-    this.watch();
+    this.stopListening = request.signal && onAbort(request.signal, () => this.abort());
+    this.timer = setInterval(() => this.tick(), Math.min(idleTimeoutMs / ticksPerTimeout, longestTimerMs));
   }
 
   /** Call this for whatever arrives. It throws once the call is aborted, as events may still be buffered. */
   alive(): void {
-    this.signal.throwIfAborted();
-    this.lastSignOfLife = Date.now();
+    if (this.isAborted) throw this.signal.reason;
+    this.silentTicks = 0;
   }
 
   /** For a stream whose SDK keeps the time itself. */
   stopWatching(): void {
-    clearTimeout(this.timer);
+    clearInterval(this.timer);
   }
 
   emit(delta: Delta): void {
-    if ("text" in delta && !delta.text) return;
+    if (delta.type !== "tool_call_start" && !delta.text) return;
     try {
       this.request.onDelta?.(delta);
     } catch (error) {
@@ -68,13 +70,14 @@ export class Exchange {
 
   /** What an exception during the call really means. Also closes the connection. */
   explain(error: unknown, read: (error: unknown) => Failure): unknown {
-    this.controller.abort();
+    this.abort();
     const { provider, usage } = this;
     const { signal } = this.request;
     if (signal?.aborted) {
       return new AgentError("aborted", `${provider}: the call was aborted`, { provider, usage, cause: signal.reason });
     }
-    if (this.stalled) return this.failure({ message: `nothing arrived for ${this.idleTimeoutMs} ms (idleTimeoutMs)` });
+    if (this.silentTicks > ticksPerTimeout)
+      return this.failure({ message: `nothing arrived for ${this.idleTimeoutMs} ms (idleTimeoutMs)` });
     return this.listenerFailed || error instanceof AgentError ? error : this.failure(read(error), error);
   }
 
@@ -83,11 +86,12 @@ export class Exchange {
     this.stopListening?.();
   }
 
-  /** Wakes when the time could be up, which costs less than setting a timer for every delta. */
-  private watch(): void {
-    const remaining = this.lastSignOfLife + this.idleTimeoutMs - Date.now();
-    this.stalled = remaining <= 0;
-    if (this.stalled) this.controller.abort();
-    else this.timer = setTimeout(() => this.watch(), Math.min(remaining, longestTimeoutMs));
+  private tick(): void {
+    if (++this.silentTicks > ticksPerTimeout) this.abort();
+  }
+
+  private abort(): void {
+    this.isAborted = true;
+    this.controller.abort();
   }
 }

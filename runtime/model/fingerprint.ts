@@ -2,7 +2,7 @@
 import { partsOf, type AssistantPart, type Message, type ToolResultPart } from "../agent/index.ts";
 import type { ContentPart, Described } from "../tool/index.ts";
 import { Hash } from "./hash.ts";
-import { memoized, sendableArguments } from "./sendable.ts";
+import { memoized, sendableCall } from "./sendable.ts";
 
 /** Reads members by name, because stores such as Postgres `jsonb` reorder them. */
 function addPart(hash: Hash, part: AssistantPart | ContentPart | ToolResultPart): void {
@@ -13,7 +13,7 @@ function addPart(hash: Hash, part: AssistantPart | ContentPart | ToolResultPart)
       hash.add(part.text);
       break;
     case "tool_call":
-      hash.add(part.id).add(part.name).add(sendableArguments(part.arguments).json);
+      hash.add(part.id).add(part.name).add(sendableCall(part).json);
       break;
     case "tool_result":
       hash.add(part.id).add(part.isError ? "error" : "");

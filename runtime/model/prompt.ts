@@ -1,5 +1,10 @@
-import type { AssistantMessage, AssistantPart, ModelRequest, SystemBlock } from "../agent/index.ts";
-import type { Described } from "../tool/index.ts";
+import {
+  schemaInstruction,
+  type AssistantMessage,
+  type AssistantPart,
+  type ModelRequest,
+  type SystemBlock,
+} from "../agent/index.ts";
 import { toTurns } from "./conversation.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { isBlank, wellFormed } from "./sendable.ts";
@@ -18,9 +23,9 @@ function joinSystem(blocks: readonly SystemBlock[]): SystemBlock[] {
   return joined;
 }
 
-function schemaInstruction({ description, schema }: Described): SystemBlock {
-  const lines = ["Give your final answer as one JSON object that fits this JSON Schema, with no other text."];
-  return { text: ["\n", ...lines, description, JSON.stringify(schema)].filter(Boolean).join("\n") };
+function plainPart(part: ReplyPart): AssistantPart {
+  if (part.type !== "tool_call") return { type: part.type, text: part.text };
+  return { type: part.type, id: part.id, name: part.name, arguments: part.arguments };
 }
 
 export interface Prepared {
@@ -33,7 +38,9 @@ export function prepare(request: ModelRequest, to: Recipient, replayReasoning: b
   const { messages, tools, output } = request;
   const { structuredOutput, systemNotes, images, documents } = to.capabilities;
   const isNative = structuredOutput !== false && (tools.length === 0 || to.takesOutputWithTools !== false);
-  const system = joinSystem(output && !isNative ? [...request.system, schemaInstruction(output)] : request.system);
+  const system = joinSystem(
+    output && !isNative ? [...request.system, { text: `\n\n${schemaInstruction(output)}` }] : request.system,
+  );
 
   // These capabilities change how earlier messages are sent.
   const settings = [[to.api, to.id, systemNotes, images, documents].join(), ...system.map((block) => block.text)];
@@ -42,11 +49,18 @@ export function prepare(request: ModelRequest, to: Recipient, replayReasoning: b
 
   function toMessage(parts: ReplyPart[]): AssistantMessage {
     let firstSigned: NativeData | undefined;
-    const content = parts.map(({ own, signed, ...part }): AssistantPart => {
-      if (!own && !signed) return part;
-      const data: NativeData = { ...(own && { own }), ...(signed && { signed }) };
-      if (signed) firstSigned ??= data;
-      return { ...part, native: { provider: to.provider, model: to.id, data } };
+    const content = parts.map((part) => {
+      const { own, signed } = part;
+      const stored = plainPart(part);
+      if (!own && !signed) return stored;
+      const data: NativeData = {};
+      if (own) data.own = own;
+      if (signed) {
+        data.signed = signed;
+        firstSigned ??= data;
+      }
+      stored.native = { provider: to.provider, model: to.id, data };
+      return stored;
     });
     const message: AssistantMessage = { role: "assistant", content };
     if (firstSigned) firstSigned.fingerprint = fingerprints.ofReply(message);

@@ -1,5 +1,6 @@
 // Text, JSON and names in a form that no provider refuses.
-import { isObject, type MediaSource } from "../tool/index.ts";
+import type { ToolCallPart } from "../agent/index.ts";
+import { isObject, type ContentPart, type MediaSource } from "../tool/index.ts";
 
 /** Replaces lone surrogates, which are left behind when a string is cut inside an emoji. */
 export function wellFormed(text: string): string {
@@ -10,8 +11,15 @@ export function isBlank(text: string): boolean {
   return !/\S/.test(text);
 }
 
+/** The text among some parts, a paragraph each. */
+export function joinedText(parts: ContentPart[]): string {
+  let joined = "";
+  for (const part of parts) if (part.type === "text") joined += joined ? `\n\n${part.text}` : part.text;
+  return joined;
+}
+
 /** `JSON.stringify` escapes a surrogate only when it is alone. */
-export function wellFormedJson(value: unknown): string {
+function wellFormedJson(value: unknown): string {
   return JSON.stringify(value).replace(/\\\\|\\ud[89a-f]../g, (escape) => (escape === "\\\\" ? escape : "\ufffd"));
 }
 
@@ -25,13 +33,19 @@ export function parseObject(text: string): Record<string, unknown> | undefined {
 }
 
 /** A call's arguments as an object and as its text. Invalid ones become `{}`: the call's result says what was wrong. */
-export function sendableArguments(written: string): { input: Record<string, unknown>; json: string } {
+function sendableArguments(written: string): { input: Record<string, unknown>; json: string } {
   const input = parseObject(written);
   if (!input) return { input: {}, json: "{}" };
   if (!/\p{Surrogate}|\\u[dD][89a-fA-F]/u.test(written)) return { input, json: written };
   const json = wellFormedJson(input);
   return { input: JSON.parse(json), json };
 }
+
+/** Worked out once for a call, however many later turns send it. */
+export const sendableCall = memoized((call: ToolCallPart) => {
+  const { input, json } = sendableArguments(call.arguments);
+  return { name: sendableName(call.name), input, json };
+});
 
 /** A model may call a tool that does not exist, by a name that providers refuse to be sent back. */
 export function sendableName(name: string): string {
@@ -53,15 +67,20 @@ export function plainTextOf(source: MediaSource): string | undefined {
 }
 
 /** Remembers a result for as long as the object it was computed from lives. */
-export function memoized<Key extends object, Value>(compute: (key: Key) => Value): (key: Key) => Value {
+export function memoized<Key extends object, Value extends object | string>(
+  compute: (key: Key) => Value,
+): (key: Key) => Value {
   const results = new WeakMap<Key, Value>();
   return (key) => {
-    if (!results.has(key)) results.set(key, compute(key));
-    return results.get(key)!;
+    let result = results.get(key);
+    if (result === undefined) results.set(key, (result = compute(key)));
+    return result;
   };
 }
 
 /** Translates each tool or output for a provider once, however many requests list it. */
-export function translatedOnce<Key extends object, Entry>(translate: (key: Key) => Entry): (key: Key) => Entry {
+export function translatedOnce<Key extends object, Entry extends object>(
+  translate: (key: Key) => Entry,
+): (key: Key) => Entry {
   return memoized((key) => JSON.parse(wellFormedJson(translate(key))));
 }

@@ -1,6 +1,13 @@
 import type OpenAI from "openai";
 import type { ModelRequest } from "../agent/index.ts";
-import { sendableName, translatedOnce, type AssistantTurn, type Prompt, type UserTurn } from "../model/index.ts";
+import {
+  joinedText,
+  sendableName,
+  translatedOnce,
+  type AssistantTurn,
+  type Prompt,
+  type UserTurn,
+} from "../model/index.ts";
 import { openaiOutput, openaiTool, type ContentPart, type Described } from "../tool/index.ts";
 import { alwaysReasons, effortOf, gptVersion, isOpenAIModel } from "./models.ts";
 import { inlineFile, resultContent, urlOf, withTextInline } from "./sdk.ts";
@@ -18,10 +25,6 @@ function contentPart(part: ContentPart): OpenAI.ChatCompletionContentPart {
   if (part.type === "text") return part;
   if (part.type === "image") return { type: "image_url", image_url: { url: urlOf(part.source) } };
   return { type: "file", file: inlineFile(part) };
-}
-
-function joinedText(parts: ContentPart[]): string {
-  return parts.flatMap((part) => (part.type === "text" ? part.text : [])).join("\n\n");
 }
 
 function addUserTurn(messages: Message[], { results, content, notes }: UserTurn, model: string): void {
@@ -55,7 +58,7 @@ function answerMessage({ parts }: AssistantTurn, model: string): Message {
     } else if (part.type === "tool_call") {
       const call = { id: part.id, type: "function" as const, function: { name: part.name, arguments: part.arguments } };
       const extra = part.own?.extra_content;
-      (message.tool_calls ??= []).push({ ...call, ...(extra && { extra_content: JSON.parse(extra) }) });
+      (message.tool_calls ??= []).push(extra ? Object.assign(call, { extra_content: JSON.parse(extra) }) : call);
     } else if (part.signed?.reasoning_details) {
       Object.assign(message, { reasoning_details: JSON.parse(part.signed.reasoning_details) });
     } else if (part.own?.field) {

@@ -10,6 +10,7 @@ import {
   type ChatMessage,
   type Completion,
 } from "./chat-reply.ts";
+import { watchBody } from "./done-marker.ts";
 import { failureOf } from "./sdk.ts";
 import { ThinkTags } from "./think-tags.ts";
 
@@ -57,31 +58,9 @@ function addDetail(details: Record<string, unknown>[], piece: Record<string, unk
   if (piece.signature) last.signature = piece.signature;
 }
 
-/**
- * The SDK hides comment lines, which show that a server is alive, and `[DONE]`, which is the only sign of a whole
- * response from a gateway that gives no finish reason. This watches the bytes on their way to it.
- */
-function watchBytes(response: Response, exchange: Exchange): { sawDone(): boolean } {
-  const reader = response.body?.getReader();
-  const kept = 32;
-  let tail: number[] = [];
-  if (reader) {
-    const pull = async (controller: ReadableStreamDefaultController) => {
-      const { done, value } = await reader.read();
-      if (done) return controller.close();
-      exchange.alive();
-      tail = [...tail, ...value.subarray(-kept)].slice(-kept);
-      controller.enqueue(value);
-    };
-    const value = new ReadableStream({ pull, cancel: (reason) => reader.cancel(reason) }, { highWaterMark: 0 });
-    Object.defineProperty(response, "body", { value });
-  }
-  return { sawDone: () => /\ndata: ?\[DONE]\s*$/.test(String.fromCharCode(...tail)) };
-}
-
 export async function receive(pending: APIPromise<AsyncIterable<Completion>>, exchange: Exchange): Promise<Completion> {
   // A tracing library's wrapper may hand back a plain promise.
-  const bytes = "asResponse" in pending ? watchBytes(await pending.asResponse(), exchange) : undefined;
+  const sawDone = "asResponse" in pending ? watchBody(await pending.asResponse(), exchange) : undefined;
   const tags = new ThinkTags((type, text) => exchange.emit({ type, text }));
   const calls: OpenCall[] = [];
   const message: ChatMessage = { role: "assistant" };
@@ -107,12 +86,12 @@ export async function receive(pending: APIPromise<AsyncIterable<Completion>>, ex
     }
     const text = contentOf(delta);
     content += text;
-    tags.write(text);
+    if (text) tags.write(text);
     if (delta.refusal) message.refusal = (message.refusal ?? "") + delta.refusal;
     delta.reasoning_details?.forEach((piece) => addDetail((message.reasoning_details ??= []), piece));
     delta.tool_calls?.forEach((piece) => addCallPiece(calls, piece, exchange));
   }
-  if (!finish && !bytes?.sawDone()) throw exchange.endedEarly();
+  if (!finish && !sawDone?.()) throw exchange.endedEarly();
   tags.end();
   message.content = content;
   if (calls.length > 0) message.tool_calls = calls;

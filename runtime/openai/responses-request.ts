@@ -41,21 +41,23 @@ function resultItem(result: SentResult): Item {
 }
 
 /** An item's id ties it to the reasoning before it, so it is sent only together with that reasoning. */
-function answerItems(part: SentPart): Item[] {
-  const { id, item } = part.signed ?? {};
-  if (part.type === "thinking") return item ? [JSON.parse(item)] : [];
+function answerItem(part: SentPart): Item {
+  const id = part.signed?.id;
+  if (part.type === "thinking") return JSON.parse(part.signed!.item!);
   if (part.type === "tool_call") {
-    return [{ type: "function_call", call_id: part.id, name: part.name, arguments: part.arguments, ...(id && { id }) }];
+    const call: Item = { type: "function_call", call_id: part.id, name: part.name, arguments: part.arguments };
+    return id ? { ...call, id } : call;
   }
   const phase = part.own?.phase as OpenAI.Responses.ResponseOutputMessage["phase"];
-  const message = { role: "assistant" as const, ...(phase && { phase }) };
-  if (!id) return [{ ...message, content: part.text }];
+  const message: OpenAI.Responses.EasyInputMessage = { role: "assistant", content: part.text };
+  if (phase) message.phase = phase;
+  if (!id) return message;
   const content = [{ type: "output_text" as const, text: part.text, annotations: [] }];
-  return [{ ...message, type: "message", id, status: "completed", content }];
+  return { ...message, role: "assistant", type: "message", id, status: "completed", content };
 }
 
 function itemsOf(turn: Turn): Item[] {
-  if (turn.role === "assistant") return turn.parts.flatMap(answerItems);
+  if (turn.role === "assistant") return turn.parts.map(answerItem);
   const items = turn.results.map(resultItem);
   if (turn.content.length > 0) items.push({ role: "user", content: inputContent(turn.content) });
   for (const note of turn.notes) items.push({ role: "developer", content: note });
@@ -64,7 +66,9 @@ function itemsOf(turn: Turn): Item[] {
 
 export function toBody(model: string, { system, turns, output }: Prompt, request: ModelRequest): Body {
   const { tools, toolChoice, maxTokens, thinking, metadata } = request;
-  const body: Body = { model, store: false, input: turns.flatMap(itemsOf) };
+  const input: Item[] = [];
+  for (const turn of turns) input.push(...itemsOf(turn));
+  const body: Body = { model, store: false, input };
   if (system.length > 0) body.instructions = system.map((block) => block.text).join("");
   if (tools.length > 0) body.tools = tools.map(toolEntry);
   if (tools.length > 0 && toolChoice) {
