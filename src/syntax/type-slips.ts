@@ -28,7 +28,7 @@ export function looksLikeType(text: string): boolean {
   if (
     typeNames.includes(text) ||
     text === "enum" ||
-    /^\[(?:[\d.]*\.\.[\d.]*)?\]\S|^\w+(?:\(.*\))?(?:\[\])+$/.test(text)
+    /^\[(?:[\d.-]*\.\.[\d.-]*)?\]\S|^\w+(?:\(.*\))?(?:\[\])+$/.test(text)
   )
     return true;
   const called = /^(\w+)\((?!s\))/.exec(text)?.[1]?.toLowerCase();

@@ -1,0 +1,162 @@
+import { readdirSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { createProject, generate, repository, run } from "../support/project.js";
+
+const hello = ".title Hello\nHi <!name>\n";
+
+function generatedIn(project) {
+  const paths = readdirSync(project.root).filter((name) => name !== "node_modules");
+  const all = paths.flatMap((name) =>
+    statSync(project.path(name)).isDirectory()
+      ? readdirSync(project.path(name), { recursive: true }).map((inner) => `${name}/${inner}`)
+      : name,
+  );
+  return all.filter((name) => name.endsWith("_af.ts")).sort();
+}
+
+describe("paths", () => {
+  const tree = { "a.af": hello, "b.af": hello, "prompts/c.af": hello, "prompts/my deep/d.af": hello };
+  const [a, b, c, d] = ["a_af.ts", "b_af.ts", "prompts/c_af.ts", "prompts/my deep/d_af.ts"];
+
+  test.each([
+    [[], [a, b, c, d]],
+    [["."], [a, b]],
+    [
+      ["a.af", "./prompts/"],
+      [a, c],
+    ],
+    [["./prompts/..."], [c, d]],
+    [
+      ["-d", "prompts"],
+      [c, d],
+    ],
+    [["prompts"], [c, d]],
+    [
+      ["prompts", "."],
+      [a, b, c, d],
+    ],
+    [["prompts", "--dir", "prompts/my deep"], [d]],
+  ])("af gen %j", async (args, expected) => {
+    const project = createProject(tree);
+    expect((await project.af("gen", ...args)).code).toBe(0);
+    expect(generatedIn(project)).toEqual(expected);
+  });
+
+  test("af gen prompts, with no such folder, compiles everything", async () => {
+    const project = createProject({ "src/a.af": hello });
+    await project.af("gen", "prompts");
+    expect(generatedIn(project)).toEqual(["src/a_af.ts"]);
+  });
+
+  test("a walk skips dependencies, hidden and git-ignored folders, and does not follow links to folders", async () => {
+    const skipped = ["node_modules/x", "vendor", "testdata", ".hidden", "_drafts", "dist", "app/out", "app/tmp"];
+    const project = createProject({
+      ...Object.fromEntries([...skipped, "app", "app/dist", "out"].map((folder) => [`${folder}/a.af`, hello])),
+      ".git/HEAD": "",
+      ".gitignore": "dist/\r\ntmp\r\n",
+      "app/.gitignore": "/out\n!dist/\n",
+    });
+    symlinkSync(project.root, project.path("app/loop"), "junction");
+    expect((await project.af("gen", "app/...")).stdout).toBe(
+      "wrote app/a_af.ts\nwrote app/dist/a_af.ts\n2 files written, 0 unchanged\n",
+    );
+    expect((await project.af("gen")).stdout).toBe("wrote out/a_af.ts\n1 file written, 2 unchanged\n");
+  });
+
+  test("a path with nothing to compile fails, and says what would work", async () => {
+    const project = createProject({ "src/deep/a.af": hello });
+    expect(await project.af("gen", "src")).toMatchObject({
+      code: 1,
+      stderr: "af: no .af files found in src; to include the folders below, write src/...\n",
+    });
+    expect(await project.af("gen", "nope")).toMatchObject({ code: 1, stderr: "af: nope: no such file or folder\n" });
+  });
+});
+
+describe("writing", () => {
+  test("touches only what changed, also after a CRLF checkout", async () => {
+    const project = await generate({ "a.af": hello, "b.af": hello, "c.af": hello });
+    project.write({ "b.af": `${hello}More`, "c_af.ts": project.read("c_af.ts").replaceAll("\n", "\r\n") });
+    const before = statSync(project.path("a_af.ts"));
+    expect((await project.af("gen")).stdout).toBe("wrote b_af.ts\n1 file written, 2 unchanged\n");
+    expect(statSync(project.path("a_af.ts"))).toMatchObject({ ino: before.ino, mtimeMs: before.mtimeMs });
+  });
+
+  test("removes its own orphans, the last one too, and nobody else's files", async () => {
+    const project = await generate({ "a.af": hello, "mine_af.ts": "export {};" });
+    project.write({ "copy_af.ts": project.read("a_af.ts") });
+    project.remove("a.af");
+    expect(await project.af("gen")).toMatchObject({
+      code: 0,
+      stdout: "removed a_af.ts\n0 files written, 0 unchanged\n",
+    });
+    expect(generatedIn(project)).toEqual(["copy_af.ts", "mine_af.ts"]);
+  });
+
+  test("never overwrites a file it did not generate", async () => {
+    const project = createProject({ "a.af": hello, "a_af.ts": "// mine\n" });
+    expect(await project.af("gen")).toMatchObject({ code: 1, stderr: expect.stringContaining("AF901") });
+    expect(project.read("a_af.ts")).toBe("// mine\n");
+  });
+
+  test("keeps the last good output of a broken file and of those that use it, and writes the rest", async () => {
+    const project = await generate({
+      "tools.af": ".tool find\n",
+      "agent.af": ".agent a\n.tools find\n",
+      "other.af": hello,
+    });
+    const good = [project.read("tools_af.ts"), project.read("agent_af.ts")];
+    project.write({
+      "tools.af": ".tool find\n.parm x\n.param y integer",
+      "agent.af": ".agent b\n.tools find\n",
+      "other.af": "New",
+    });
+    const { code, stdout, stderr } = await project.af("gen");
+    expect([code, stdout]).toEqual([1, "wrote other_af.ts\n1 file written, 0 unchanged\n"]);
+    expect(stderr).toMatch(/^tools\.af:2:1: error AF013[^]*\ntools\.af:3:10: error AF008[^]*2 errors, 0 warnings\n$/);
+    expect([project.read("tools_af.ts"), project.read("agent_af.ts")]).toEqual(good);
+    expect(await project.af("gen", "agent.af")).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining("tools.af:2:1"),
+    });
+  });
+
+  test("a warning does not stop it", async () => {
+    const project = createProject({ "a.af": ".tool find\n.param q strng\n" });
+    expect(await project.af("gen")).toMatchObject({ code: 0, stderr: expect.stringContaining("warning AF012") });
+    expect(project.exists("a_af.ts")).toBe(true);
+  });
+
+  test("a bad agentflow.json is named, with the cause", async () => {
+    const project = createProject({ "a.af": hello, "agentflow.json": '{ "sqll": {} }' });
+    expect(await project.af("gen")).toMatchObject({
+      code: 1,
+      stderr: expect.stringMatching(/agentflow\.json is not a valid config[^]*sqll/),
+    });
+    project.write({ "agentflow.json": "\uFEFF{}\r\n" });
+    expect((await project.af("gen")).code).toBe(0);
+  });
+});
+
+test("output goes through the project's Prettier, unless it ignores the file", async () => {
+  const source = ".title A\n<?x>\n  keep  \n</x>\n\n.tool find\n.param q enum(a, b) Why.\n\n.agent help\n";
+  const project = await generate(
+    {
+      "a.af": source,
+      "raw/b.af": source,
+      ".prettierrc": { semi: false, singleQuote: true },
+      ".prettierignore": "raw\n",
+    },
+    { packages: ["prettier"] },
+  );
+  const prettier = await run(
+    process.execPath,
+    [join(repository, "node_modules/prettier/bin/prettier.cjs"), "--check", "**/*.ts"],
+    { cwd: project.root },
+  );
+  expect([prettier.code, (await project.af("check")).code]).toEqual([0, 0]);
+  expect(project.read("a_af.ts")).toContain("from 'agentflow/agent'\n");
+  expect(project.read("raw/b_af.ts")).toContain('from "agentflow/agent";\n');
+  expect(String(new (project.load("a_af.ts").A)({ x: "1" }))).toBe("\n  keep  \n");
+});
