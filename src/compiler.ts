@@ -1,6 +1,8 @@
 // The compiler as a library, for build tools and tests.
+import type { EmbeddedPostgres } from "agentflow/sql";
 import { compile as compileFolders, type Compilation } from "./project/compile.ts";
 import { discover } from "./project/discover.ts";
+import type { ProjectDatabaseOptions } from "./project/sql-database.ts";
 
 export type { CheckedFile, Declaration } from "./analysis/model.ts";
 export type { Field, Shape } from "./analysis/shape.ts";
@@ -20,4 +22,9 @@ export async function compile(
   { cwd = process.cwd() } = {},
 ): Promise<Compilation> {
   return compileFolders(await discover(paths, cwd));
+}
+
+/** An embedded Postgres in memory, with the project's migrations and an optional seed file applied. */
+export async function openProjectDatabase(options?: ProjectDatabaseOptions): Promise<EmbeddedPostgres> {
+  return (await import("./project/sql-database.ts")).openProjectDatabase(options);
 }

@@ -22,5 +22,4 @@ export { embeddedPostgres, loadExtension, type EmbeddedOptions, type EmbeddedPos
 export { classifyError, SqlInputError, SqlResultError, type SqlFailure } from "./errors.ts";
 export { batch, copyFrom, exec, execResult, execRows, many, one, type Query } from "./query.ts";
 export { date, timestamp, timestamptz, tstzrange } from "./time.ts";
-export { sqlTool, type SqlToolsOptions } from "./tool.ts";
-export type { Json } from "../tool/index.ts";
+export { sqlTool, type AuthSqlToolsOptions, type SqlToolHandler, type SqlToolsOptions } from "./tool.ts";

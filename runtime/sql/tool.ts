@@ -5,15 +5,26 @@ import { withDatabase } from "./database.ts";
 import type { Database, DatabaseFor } from "./db.ts";
 import { classifyError } from "./errors.ts";
 
+type FindCaller<Context, Caller> = (
+  ctx: ToolContext<Context>,
+) => Caller | null | undefined | Promise<Caller | null | undefined>;
+
 export interface SqlToolsOptions<Context, Caller> {
   db: DatabaseFor<NoInfer<Caller>>;
   /** Who the tool runs for. Null, or a throw, tells the model `unauthorized`. */
-  caller?: (ctx: ToolContext<Context>) => Caller | null | undefined | Promise<Caller | null | undefined>;
+  caller?: FindCaller<Context, Caller>;
   /** The most rows of a `:many` result that the model is shown. Default 200. */
   maxRows?: number | undefined;
   /** The most characters of JSON that those rows may take. Default 50,000. */
   maxChars?: number | undefined;
 }
+
+export interface AuthSqlToolsOptions<Context, Caller> extends SqlToolsOptions<Context, Caller> {
+  caller: FindCaller<Context, Caller>;
+}
+
+/** It also fits an agent that has no context, since `caller` may not need one. */
+export type SqlToolHandler<Args, Context> = (args: Args, ctx: ToolContext<Context | undefined>) => Promise<unknown>;
 
 interface SqlToolQuery<Args, Caller> {
   command: "one" | "many" | "exec" | "execrows";
@@ -27,7 +38,7 @@ interface SqlToolQuery<Args, Caller> {
 export function sqlTool<Args, Context, Caller>(
   options: SqlToolsOptions<Context, Caller>,
   { command, auth = [], empty = "not found", run }: SqlToolQuery<Args, Caller>,
-): (args: Args, ctx: ToolContext<Context>) => Promise<unknown> {
+): SqlToolHandler<Args, Context> {
   const { db, maxRows = 200, maxChars = 50_000 } = options;
   const needsCaller = auth.length > 0 || (typeof db === "function" && options.caller !== undefined);
 
@@ -43,7 +54,7 @@ export function sqlTool<Args, Context, Caller>(
   }
 
   return async (args, ctx) => {
-    const caller = needsCaller ? await authorize(ctx) : (undefined as Caller);
+    const caller = needsCaller ? await authorize(ctx as ToolContext<Context>) : (undefined as Caller);
     ctx.signal.throwIfAborted();
     const result = await withDatabase(db, caller, (own) => run(own, args, caller)).catch((cause) => {
       throw forModel(cause, args);

@@ -7,6 +7,7 @@ import { declaringSections, type Directory } from "./directory.ts";
 import type { CheckedFile, Declaration } from "./model.ts";
 import { checkOutput } from "./output.ts";
 import { checkPrompt } from "./prompt.ts";
+import { checkFileSql } from "./sql-tools.ts";
 import { checkTool } from "./tool.ts";
 import { checkType } from "./type.ts";
 
@@ -15,9 +16,10 @@ export function checkFile(syntax: SyntaxFile, directory: Directory): CheckedFile
   return directory.once(syntax, () => {
     const declarations = declaringSections(syntax).flatMap((section) => checkSection(section, directory) ?? []);
     const unique = declarations.filter((declaration) => isUnique(declaration, directory));
-    reportNameClashes(unique, directory);
+    const sql = checkFileSql(syntax.source, unique, directory.report);
+    reportNameClashes([...unique.flatMap(exportsOf), ...sql.exports], directory);
     const diagnostics = [...syntax.diagnostics, ...directory.diagnosticsOf(syntax.source)];
-    return { syntax, declarations, diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start) };
+    return { syntax, declarations, sql, diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start) };
   });
 }
 
@@ -59,10 +61,10 @@ export function exportsOf(declaration: Declaration): { name: string; location: L
   return owners.flatMap(({ exports, location }) => Object.values<string>(exports).map((name) => ({ name, location })));
 }
 
-function reportNameClashes(declarations: Declaration[], directory: Directory): void {
+function reportNameClashes(exports: ReturnType<typeof exportsOf>, directory: Directory): void {
   const taken = new Map<string, Location>();
   const reported = new Set<Location>();
-  for (const { name, location } of declarations.flatMap(exportsOf)) {
+  for (const { name, location } of exports) {
     const first = taken.get(name);
     if (!first) taken.set(name, location);
     else if (!reported.has(location)) {
@@ -77,7 +79,8 @@ export function blockedSources(directory: Directory): Set<Source> {
   const blocked = new Set<Source>();
   const dependents = new Map(directory.files.map(({ source }) => [source, [] as Source[]]));
   for (const file of directory.files) {
-    if (hasErrors(checkFile(file, directory).diagnostics)) blocked.add(file.source);
+    if (hasErrors(checkFile(file, directory).diagnostics) || directory.heldBack.has(file.source))
+      blocked.add(file.source);
     for (const dependency of directory.dependenciesOf(file.source)) dependents.get(dependency)?.push(file.source);
   }
   for (const source of blocked) for (const dependent of dependents.get(source)!) blocked.add(dependent);

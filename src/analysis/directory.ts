@@ -5,11 +5,13 @@ import type { Section, SyntaxFile } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Source, Word } from "../syntax/source.ts";
 import { pascalCase } from "./names.ts";
+import type { SqlPackage } from "./query.ts";
 
 /** What analysis needs to know from outside the `.af` files. */
 export interface Environment {
   /** The paths of the directory's hand-written `.ts` files that export `name`. */
   exportersOf(name: string, as: "type" | "value"): string[];
+  sql: readonly SqlPackage[];
 }
 
 /**
@@ -19,6 +21,8 @@ export interface Environment {
 export class Directory {
   readonly files: readonly SyntaxFile[];
   readonly environment: Environment;
+  /** Files that cannot be generated because of SQL that has errors, or is not typed yet. */
+  readonly heldBack = new Set<Source>();
   readonly #sections = new Map<SectionKind, Map<string, Section[]>>();
   readonly #results = new Map<object, unknown>();
   readonly #diagnostics = new Map<Source, Diagnostic[]>();

@@ -162,7 +162,7 @@ function variantsOf(names: Word[], { section: { source }, directory, resolveType
   return Array.from(sections, (section) => ({ kind: "named", type: resolveType(section), tagged: true }));
 }
 
-function fits(value: Literal["value"], shape: Shape): boolean {
+export function fits(value: Literal["value"], shape: Shape): boolean {
   switch (shape.kind) {
     case "string":
       return (

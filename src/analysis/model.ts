@@ -2,12 +2,15 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { IncludeNode, Section, SyntaxFile } from "../syntax/ast.ts";
 import type { Location } from "../syntax/source.ts";
+import type { QueryLink } from "./query-link.ts";
 import type { EnumShape, NamedType, ObjectShape } from "./shape.ts";
+import type { FileSql } from "./sql-tools.ts";
 import type { Variable } from "./variables.ts";
 
 export interface CheckedFile {
   syntax: SyntaxFile;
   declarations: Declaration[];
+  sql: FileSql;
   /** From parsing and analysis, in source order. */
   diagnostics: Diagnostic[];
 }
@@ -46,6 +49,8 @@ export interface Tool extends Declared<"definition" | "args"> {
   enums: ExportedEnum[];
   maxBytes: number | undefined;
   needsApproval: boolean;
+  /** Its query, if it is written in SQL. */
+  link: QueryLink | undefined;
 }
 
 export interface Output extends Declared<"definition" | "type"> {

@@ -3,7 +3,7 @@ import { checkWireName, countOf } from "./arguments.ts";
 import type { Directory } from "./directory.ts";
 import type { Tool } from "./model.ts";
 import { camelCase, pascalCase } from "./names.ts";
-import { checkOwnFields } from "./type.ts";
+import { checkToolInputs } from "./sql-tools.ts";
 
 export function checkTool(section: Section, directory: Directory): Tool {
   return directory.once(section, (): Tool => {
@@ -16,7 +16,7 @@ export function checkTool(section: Section, directory: Directory): Tool {
       location: section.source.at(section.name),
       exports: { definition: `${camelCase(name)}Tool`, args: `${pascalCase(name)}Args` },
       description: section.description,
-      ...checkOwnFields(section, directory),
+      ...checkToolInputs(section, directory),
       maxBytes: countOf(section, "maxbytes", directory.report),
       needsApproval: directiveNamed(section, "approve") !== undefined,
     };

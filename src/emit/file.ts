@@ -5,18 +5,22 @@ import type { Code } from "./code.ts";
 import { Module, type EmitOptions } from "./module.ts";
 import { emitOutput } from "./output.ts";
 import { emitPrompt } from "./prompt.ts";
+import { emitFileSql } from "./sql-tools.ts";
 import { emitTool } from "./tool.ts";
 import { emitType } from "./type.ts";
 
 /** The TypeScript module for a file that has no errors. */
-export function emitFile({ syntax, declarations }: CheckedFile, options: EmitOptions): string {
-  const exported = declarations.flatMap(exportsOf).map(({ name }) => name);
+export function emitFile({ syntax, declarations, sql }: CheckedFile, options: EmitOptions): string {
+  const exported = [...declarations.flatMap(exportsOf), ...sql.exports].map(({ name }) => name);
   const module = new Module(syntax.source, exported, options);
   for (const declaration of declarations) {
     if ("enums" in declaration)
       for (const { shape, exports } of declaration.enums) module.enums.set(shape, exports.type);
   }
-  return module.print(declarations.map((declaration) => emitDeclaration(declaration, module)));
+  return module.print([
+    ...declarations.map((declaration) => emitDeclaration(declaration, module)),
+    emitFileSql(sql, module),
+  ]);
 }
 
 function emitDeclaration(declaration: Declaration, module: Module): Code {

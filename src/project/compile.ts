@@ -1,12 +1,16 @@
 // The whole pipeline, in memory: folders -> checked files -> what each generated file should hold.
 import { blockedSources, checkFile } from "../analysis/check.ts";
+import type { Directory } from "../analysis/directory.ts";
 import type { CheckedFile } from "../analysis/model.ts";
+import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { emitFile } from "../emit/file.ts";
+import type { Typer } from "../sql/typer.ts";
 import { isSelected, type Folder } from "./discover.ts";
-import { loadDirectory } from "./load.ts";
+import { afPathsIn, loadDirectory, parseFile } from "./load.ts";
 import { planOutputs, type Draft, type Plan } from "./outputs.ts";
 import { emitOptionsFor } from "./specifiers.ts";
+import type { SqlStep } from "./sql-step.ts";
 
 export interface Analysis {
   /** The `.af` files that were asked for. */
@@ -18,11 +22,34 @@ export interface Analysis {
 
 export type Compilation = Omit<Analysis, "drafts"> & Plan;
 
-export async function analyze(folders: readonly Folder[]): Promise<Analysis> {
+export interface CompileOptions {
+  /** One that outlives the compilation, so that a watcher starts Postgres only once. */
+  typer?: Typer | undefined;
+}
+
+export async function analyze(folders: readonly Folder[], { typer }: CompileOptions = {}): Promise<Analysis> {
+  let sql: SqlStep | undefined;
+  const directories = new Map<Folder, Directory>();
+  try {
+    for (const folder of folders) {
+      const files = afPathsIn(folder).map(parseFile);
+      const hasSql =
+        folder.fileNames.some((name) => /\.sql$/i.test(name)) || files.some(({ sections }) => sections.some(runsQuery));
+      if (hasSql) sql ??= new (await import("./sql-step.ts")).SqlStep(typer);
+      directories.set(folder, loadDirectory(folder, files, hasSql ? await sql!.packagesFor(folder, files) : []));
+    }
+  } finally {
+    await sql?.close();
+  }
+  const { files, diagnostics, drafts } = checkDirectories(directories);
+  const queries = (await sql?.drafts(directories)) ?? { diagnostics: [], drafts: [] };
+  return { files, diagnostics: [...queries.diagnostics, ...diagnostics], drafts: [...drafts, ...queries.drafts] };
+}
+
+function checkDirectories(directories: ReadonlyMap<Folder, Directory>): Analysis {
   const files: CheckedFile[] = [];
   const drafts: Draft[] = [];
-  for (const folder of folders) {
-    const directory = loadDirectory(folder);
+  for (const [folder, directory] of directories) {
     const blocked = blockedSources(directory);
     const options = emitOptionsFor(folder.path, folder.config);
     for (const syntax of directory.files) {
@@ -42,8 +69,8 @@ export async function analyze(folders: readonly Folder[]): Promise<Analysis> {
   return { files, diagnostics: files.flatMap((file) => file.diagnostics), drafts };
 }
 
-export async function compile(folders: readonly Folder[]): Promise<Compilation> {
-  const { files, diagnostics, drafts } = await analyze(folders);
+export async function compile(folders: readonly Folder[], options?: CompileOptions): Promise<Compilation> {
+  const { files, diagnostics, drafts } = await analyze(folders, options);
   const plan = await planOutputs(folders, drafts);
   return { ...plan, files, diagnostics: [...diagnostics, ...plan.diagnostics] };
 }

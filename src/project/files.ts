@@ -7,10 +7,10 @@ import { limits } from "../syntax/limits.ts";
 import { Source } from "../syntax/source.ts";
 
 /** Reads a user's file. One that cannot be taken as text comes with the reason. */
-export function readSource(path: string): { source: Source; problem?: Diagnostic } {
-  if (statSync(path).size > limits.fileBytes) {
+export function readSource(path: string, maxBytes = limits.fileBytes): { source: Source; problem?: Diagnostic } {
+  if (statSync(path).size > maxBytes) {
     const source = new Source(path, "");
-    return { source, problem: tooLarge(source.at({ start: 0, end: 0 }), limits.fileBytes) };
+    return { source, problem: tooLarge(source.at({ start: 0, end: 0 }), maxBytes) };
   }
   const bytes = readFileSync(path);
   const source = new Source(path, bytes.toString());

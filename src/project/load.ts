@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { Directory } from "../analysis/directory.ts";
+import type { SqlPackage } from "../analysis/query.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
 import { parse } from "../syntax/parse.ts";
 import { isAfFile, type Folder } from "./discover.ts";
@@ -16,6 +17,10 @@ export function afPathsIn(folder: Folder): string[] {
 }
 
 /** A folder ready for analysis. An editor or a watcher passes the files that it has already parsed. */
-export function loadDirectory(folder: Folder, files = afPathsIn(folder).map(parseFile)): Directory {
-  return new Directory(files, { exportersOf: exportFinder(folder) });
+export function loadDirectory(
+  folder: Folder,
+  files = afPathsIn(folder).map(parseFile),
+  sql: readonly SqlPackage[] = [],
+): Directory {
+  return new Directory(files, { exportersOf: exportFinder(folder), sql });
 }

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { QueryText, SqlFile } from "./model.ts";
+import type { SqlFile } from "./model.ts";
 import { expectsSupabase } from "./supabase.ts";
 
 /** Changes whenever the schema may have, and not when the project moves. */
@@ -7,9 +7,4 @@ export function schemaKey(files: SqlFile[]): string {
   const hash = createHash("sha256").update(String(expectsSupabase(files)));
   for (const { text } of files) hash.update(`\0${text.length}\0`).update(text);
   return hash.digest("hex");
-}
-
-/** Under one schema, queries with the same key have the same types. */
-export function queryKey({ command, text }: QueryText): string {
-  return `${command} ${text}`;
 }

@@ -11,7 +11,7 @@ import { quoteName, spanAt } from "./tokens.ts";
 export interface SchemaDatabase {
   db: EmbeddedPostgres;
   /** Runs a migration or a seed file in a transaction, as far as Postgres allows, or throws a `SqlMistake`. */
-  apply(source: Source, lastStatement?: string): Promise<void>;
+  apply(source: Source): Promise<void>;
 }
 
 function extensionsOf(files: SqlFile[]): string[] {
@@ -21,7 +21,7 @@ function extensionsOf(files: SqlFile[]): string[] {
 }
 
 /** Starts a database that is ready for `files`. PGlite takes its extensions only when it starts. */
-export async function openSchemaDatabase(files: SqlFile[], dataDir?: string): Promise<SchemaDatabase> {
+export async function openSchemaDatabase(files: SqlFile[]): Promise<SchemaDatabase> {
   const isSupabase = expectsSupabase(files);
   const extensions: string[] = [];
   const missing: string[] = [];
@@ -29,16 +29,14 @@ export async function openSchemaDatabase(files: SqlFile[], dataDir?: string): Pr
     if (name !== "plpgsql") ((await loadExtension(name)) ? extensions : missing).push(name);
   }
 
-  const db = await embeddedPostgres({ dataDir, extensions });
+  const db = await embeddedPostgres({ extensions });
   // A pg_dump empties the search path.
   const resetSession = () =>
     db.exec(`RESET SESSION AUTHORIZATION; RESET ROLE; RESET ALL; ${isSupabase ? supabaseSession : ""}`);
-  if (isSupabase && (await db.query("SELECT FROM pg_namespace WHERE nspname = 'auth'")).rows.length === 0) {
-    await db.exec(supabaseStubs);
-  }
+  if (isSupabase) await db.exec(supabaseStubs);
   await resetSession();
 
-  async function apply(source: Source, lastStatement = ""): Promise<void> {
+  async function apply(source: Source): Promise<void> {
     await db.exec("BEGIN");
     try {
       for (const statement of statementsOf(source)) {
@@ -46,7 +44,7 @@ export async function openSchemaDatabase(files: SqlFile[], dataDir?: string): Pr
         if (error) throw mistake(source, statement, error, missing);
       }
       await resetSession();
-      const error = await attempt(db, `${lastStatement}; COMMIT`);
+      const error = await attempt(db, "COMMIT");
       if (error) throw mistake(source, { start: 0, end: 0, text: "", opening: "" }, error, missing);
     } catch (error) {
       await db.exec("ROLLBACK");

@@ -39,6 +39,11 @@ export interface QueryText {
   text: string;
 }
 
+/** Under one schema, queries with the same key have the same types. */
+export function queryKey({ command, text }: QueryText): string {
+  return `${command} ${text}`;
+}
+
 export interface TypedQuery {
   /** What Postgres runs: macros are `$n`, and `*` is spelled out. */
   text: string;

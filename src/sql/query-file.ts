@@ -1,5 +1,5 @@
 import * as problems from "../diagnostics/catalogue/sql.ts";
-import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import type { Report } from "../diagnostics/diagnostic.ts";
 import { closest } from "../diagnostics/suggest.ts";
 import type { Location, Source } from "../syntax/source.ts";
 import { commands, type Command, type QueryText } from "./model.ts";
@@ -17,12 +17,12 @@ export interface DeclaredQuery extends QueryText {
 }
 
 /** Reads a word such as `:one`. */
-export function readCommand(at: Location, known: readonly Command[], diagnostics: Diagnostic[]): Command | undefined {
+export function readCommand(at: Location, known: readonly Command[], report: Report): Command | undefined {
   const word = at.source.slice(at);
   const spellings = known.map((command) => `:${command}`);
   const command = known[spellings.indexOf(word.toLowerCase())];
-  if (word === ":execlastid") diagnostics.push(problems.noLastId(at));
-  else if (!command) diagnostics.push(problems.unknownCommand(at, word, known, closest(word, spellings)));
+  if (word === ":execlastid") report(problems.noLastId(at));
+  else if (!command) report(problems.unknownCommand(at, word, known, closest(word, spellings)));
   return command;
 }
 
@@ -41,7 +41,7 @@ function describe(tokens: Token[]): string {
 }
 
 /** Splits a file of queries in sqlc's format at its `-- name:` headers. */
-export function readQueryFile(source: Source, diagnostics: Diagnostic[]): DeclaredQuery[] {
+export function readQueryFile(source: Source, report: Report): DeclaredQuery[] {
   const preamble: Token[] = [];
   const parts: { header: Token; tokens: Token[] }[] = [];
   let isInsideStatement = false;
@@ -54,21 +54,21 @@ export function readQueryFile(source: Source, diagnostics: Diagnostic[]): Declar
   // sqlc lets one file hold both the schema and the queries, so only a statement that looks like a query is a mistake.
   const stray = preamble.find((token) => token.kind !== "comment");
   if (stray && /^(?:select|insert|update|delete|with|merge)$/i.test(stray.text)) {
-    diagnostics.push(problems.unnamedStatement(source.at(stray)));
+    report(problems.unnamedStatement(source.at(stray)));
   }
 
   return parts.flatMap(({ header, tokens }) => {
     const match = headerPattern.exec(header.text);
     if (!match) {
-      diagnostics.push(problems.badQueryHeader(source.at(header)));
+      report(problems.badQueryHeader(source.at(header)));
       return [];
     }
     const [location, commandAt] = match
       .indices!.slice(1)
       .map((span) => source.at({ start: header.start + span![0], end: header.start + span![1] }));
-    const command = readCommand(commandAt!, commands, diagnostics);
+    const command = readCommand(commandAt!, commands, report);
     const last = tokens.findLast((token) => token.kind !== "comment");
-    if (!last) diagnostics.push(problems.emptyQuery(location!));
+    if (!last) report(problems.emptyQuery(location!));
     if (!command || !last) return [];
     const body = source.at({ start: tokens[0]!.start, end: last.end });
     return {

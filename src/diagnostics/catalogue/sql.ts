@@ -1,36 +1,32 @@
 import type { Location } from "../../syntax/source.ts";
 import { error, warning } from "../diagnostic.ts";
 import { didYouMean } from "../suggest.ts";
+import { oneOf } from "../words.ts";
 
 // Schema and configuration
 
-export const badSqlConfig = error("AF400", (reason: string) => ({
-  message: `this SQL configuration cannot be used: ${reason}`,
-  hint: "Each package needs `schema` and `queries`: a file, a folder, a glob or a list of them.",
+export const sharedQueryFile = error("AF401", (first: string, second: string) => ({
+  message: `this file belongs to the packages \`${first}\` and \`${second}\`, whose schemas differ`,
+  hint: "It can generate only one module, so list it in only one package.",
 }));
 
-export const sqlPathNotFound = error("AF401", (path: string) => ({
-  message: `\`${path}\` does not exist`,
-  hint: "Paths are relative to the file that names them.",
-}));
-
-export const noSchema = error("AF402", () => ({
+export const noSchema = error("AF400", () => ({
   message: "this project has no SQL schema",
   hint: 'Name your migrations in agentflow.json, as in { "sql": { "schema": "db/migrations" } }, or in sqlc.yaml.',
 }));
 
-export const migrationFailed = error("AF403", (message: string, hint: string | undefined) => ({
+export const migrationFailed = error("AF402", (message: string, hint: string | undefined) => ({
   message: `this migration fails: ${message}`,
   hint: hint ?? "Migrations run in the order of their names, on an empty database.",
 }));
 
-export const unreadableCopy = error("AF404", () => ({
+export const unreadableCopy = error("AF403", () => ({
   message: "af reads `COPY ... FROM stdin` only as pg_dump writes it",
   hint: "Write the rows as an INSERT.",
 }));
 
-export const ambiguousSchema = error("AF405", (packages: string[]) => ({
-  message: `this query could run on the schema of ${packages.map((name) => `\`${name}\``).join(" or ")}`,
+export const ambiguousSchema = error("AF404", (packages: string[]) => ({
+  message: `this query could run on the schema of ${oneOf(packages)}`,
   hint: "Add this .af file's folder to the `queries` of the package that it belongs to.",
 }));
 
@@ -65,7 +61,7 @@ export const emptyQuery = error("AF414", () => ({
 }));
 
 export const duplicateQuery = error("AF415", (name: string, first: Location) => ({
-  message: `two queries are both called \`${name}\``,
+  message: `two queries would both generate \`${name}\``,
   hint: "Rename one of them.",
   related: { location: first, label: "the other one" },
 }));
@@ -134,17 +130,15 @@ export const unknownQuery = error("AF440", (name: string, suggestion: string | u
   ...didYouMean(suggestion, "Query files are those under `queries` in agentflow.json or sqlc.yaml."),
 }));
 
-export const ambiguousQuery = error("AF441", (name: string, choices: string[]) => ({
-  message: `several packages have a query \`${name}\``,
-  hint: `Write ${choices.map((choice) => `\`${choice}\``).join(" or ")}.`,
+export const ambiguousQuery = error("AF441", (name: string, choices: string[], other: Location) => ({
+  message: `more than one query is called \`${name}\``,
+  hint: choices.length > 0 ? `Write ${oneOf(choices)}.` : "Rename one of them.",
+  related: { location: other, label: "one of them" },
 }));
 
-export const unknownQueryFile = error("AF442", (path: string, suggestion: string | undefined) => ({
+export const unknownQueryFile = error("AF442", (path: string) => ({
   message: `\`${path}\` is not one of this project's query files`,
-  ...didYouMean(
-    suggestion,
-    "The path is relative to this file, and must be under `queries` in agentflow.json or sqlc.yaml.",
-  ),
+  hint: "The path is relative to this file, and must be under `queries` in agentflow.json or sqlc.yaml.",
 }));
 
 export const unclearQuery = error("AF443", (path: string, names: string[]) => ({
@@ -153,7 +147,7 @@ export const unclearQuery = error("AF443", (path: string, names: string[]) => ({
 }));
 
 export const unservableCommand = error("AF444", (name: string, command: string) => ({
-  message: `\`${name}\` is a \`:${command}\` query, which takes a list of rows`,
+  message: `\`${name}\` is a \`:${command}\` query`,
   hint: "Tools and routes run `:one`, `:many`, `:exec` and `:execrows` queries.",
 }));
 
@@ -169,7 +163,7 @@ export const openTwin = error("AF446", (twin: string, name: string) => ({
 
 export const openElsewhere = warning("AF447", (name: string, other: Location) => ({
   message: `anyone can set \`${name}\` here, though elsewhere it comes from the caller`,
-  hint: `Add \`.auth ${name}\`. If it is meant to be open, declare it with \`.param ${name}\`.`,
+  hint: `Add \`.auth ${name}\`. If it is meant to be open, give it another name in the query.`,
   related: { location: other, label: "it comes from the caller here" },
 }));
 
@@ -210,6 +204,6 @@ export const twoQueries = error("AF455", () => ({
 }));
 
 export const conflictingSpellings = error("AF452", (first: string, second: string) => ({
-  message: `\`${first}\` and \`${second}\` count as one argument, but their types differ`,
-  hint: "Rename one of them in the query.",
+  message: `\`${first}\` and \`${second}\` count as one argument, but are not declared alike`,
+  hint: "Spell both the same, or give them different names.",
 }));
