@@ -4,7 +4,7 @@ import { checkConversation, sharedLength, stripReasoning } from "./history.ts";
 import { textOf, toolCallsOf, type AssistantMessage, type ToolCallPart } from "./message.ts";
 import { callModel } from "./model-call.ts";
 import type { ModelResponse } from "./model.ts";
-import type { RunResult } from "./result.ts";
+import type { PausedResult, RunResult } from "./result.ts";
 import type { Run } from "./run.ts";
 import { start } from "./start.ts";
 import { failedResult, pendingCalls, resultsMessage } from "./state.ts";
@@ -153,5 +153,12 @@ function resultOf({ state, setup, tools }: Run, response: ModelResponse, output:
     outOfToolCalls: tools.length > 0 && state.toolCalls >= setup.maxToolCalls,
     pending: pendingCalls(state),
   };
-  return state.status === "paused" ? { status: "paused", ...outcome, state } : { status: "done", ...outcome, output };
+  if (state.status !== "paused") return { status: "done", ...outcome, output };
+  const paused = { status: "paused", ...outcome, state } as PausedResult;
+  // Not enumerable, so that the result can still be logged and stored.
+  return setup.answer ? Object.defineProperty(paused, "output", { get: noOutputYet }) : paused;
+}
+
+function noOutputYet(): never {
+  throw new TypeError(`the run is paused for approval and has no output yet: check "status" first`);
 }

@@ -31,7 +31,8 @@ export interface DoneResult<Output = unknown> extends Outcome {
 
 export interface PausedResult extends Outcome {
   status: "paused";
-  output?: undefined;
+  /** A paused run has no answer yet, so reading this throws for an agent that has an output. */
+  output: never;
   /** Pass it to `run` with `decisions` to carry on. */
   state: RunState;
 }

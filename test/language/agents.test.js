@@ -76,6 +76,14 @@ test(".approve pauses the run, whatever the implementation says", async () => {
   expect(result).toMatchObject({ status: "paused", pending: [{ name: "lend", args: { isbn: "1" } }] });
 });
 
+test("a paused run's output cannot be mistaken for an answer", async () => {
+  const model = scriptedModel([{ calls: [{ name: "shelver", args: { task: "Find 7" } }] }]);
+  const shelver = { run: () => "", needsApproval: true };
+  const result = await new generated.FinderAgent({ model, tools: { shelver } }).run({ input, message: "7?" });
+  expect(JSON.parse(JSON.stringify(result)).status).toBe("paused");
+  expect(() => result.output).toThrow("the run is paused for approval and has no output yet");
+});
+
 test("a subagent from another file is a tool with its own description, and .returns decodes the answer", async () => {
   class Catalogue {
     #shelf = "B2";

@@ -86,7 +86,7 @@ export async function uses(args: FindTripArgs, verdict: VerdictOutput) {
   const narrowed = args.pay.type === "card" ? args.pay.last4 : "";
   await scout.run("Hi");
   const result = await desk.run({ input, context: { id: "u" } });
-  const refund: boolean | undefined = result.output?.refund;
+  const refund: boolean = result.output.refund;
 
   // @ts-expect-error a prompt variable is missing
   new Desk({ age: 1, rate: 1, stops: [], guests: [] });
