@@ -1,0 +1,13 @@
+export type { PageOptions } from "./checks.ts";
+export { currentRun, record, type CurrentRun } from "./current.ts";
+export { ThreadError } from "./errors.ts";
+export { followThread, type FollowOptions } from "./follow.ts";
+export { memoryThreads } from "./memory.ts";
+export { threadMessenger, type Messenger, type MessengerOptions } from "./messenger.ts";
+export { checkPositive, type Assignment, type RunnerOptions, type ThreadRunSettings } from "./options.ts";
+export type * from "./records.ts";
+export { runNext, type Outcome, type RunNextOptions } from "./run-next.ts";
+export { runThread, type RunThreadOptions } from "./run-thread.ts";
+export type * from "./storage.ts";
+export { ThreadStore, type CreateOptions, type SendOptions } from "./store.ts";
+export { listAgentsTool, sendMessageTool } from "./tools.ts";
