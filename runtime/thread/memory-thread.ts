@@ -51,8 +51,11 @@ export class MemoryThread {
   }
 
   history(): HistoryEntry[] {
-    const sent = [...this.inbox.values()].filter(({ from }) => from === null);
-    return [...sent.map(({ from: _, run: __, ...entry }) => ({ role: "user" as const, ...entry })), ...this.#replies];
+    const entries = [...this.#replies];
+    for (const { seq, status, createdAt, key, content, metadata, from } of this.inbox.values()) {
+      if (from === null) entries.push({ role: "user", seq, status, createdAt, key, content, metadata });
+    }
+    return entries;
   }
 
   decide(callId: string, decision: Decision): Decision | undefined {
