@@ -69,7 +69,7 @@ support satisfies Runnable<Caller, { shop: string }, Triage>;
 
 const result = await support.run({ input, context, onEvent: (_, run) => run.context.id });
 result.output satisfies Triage;
-else await support.run({ input, context, state: result.state, decisions: { a: { approved: true } } });
+if (result.status === "paused") await support.run({ input, context, state: result.state, decisions: { a: { approved: true } } });
 
 for await (const event of support.stream({ input, context })) {
   if (event.type !== "partial_output") continue;
