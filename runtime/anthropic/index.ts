@@ -28,8 +28,8 @@ export function anthropic(options: AnthropicOptions = {}): Model {
   async function send(client: Client, body: Body, exchange: Exchange): Promise<Reply> {
     const settings = { signal: exchange.signal, maxRetries: 0, streamIdleTimeout: idleTimeoutMs };
     const pieces: Received[] = [];
-    for (let { messages } = body; ;) {
-      const events = await client.messages.create({ ...body, messages }, settings);
+    for (let request = body; ;) {
+      const events = await client.messages.create(request, settings);
       // Only the SDK sees the pings that keep a stream alive while the model thinks in silence.
       exchange.stopWatching();
       const piece = await receive(events, exchange);
@@ -37,7 +37,7 @@ export function anthropic(options: AnthropicOptions = {}): Model {
       if (piece.message.stop_reason !== "pause_turn" || pieces.length > maxResumptions)
         return toReply(pieces, exchange);
       const content = pieces.flatMap(({ message }) => message.content) as Anthropic.ContentBlockParam[];
-      messages = [...body.messages, { role: "assistant", content }];
+      request = { ...body, messages: [...body.messages, { role: "assistant", content }] };
     }
   }
 

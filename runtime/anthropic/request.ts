@@ -24,11 +24,12 @@ function refuse(problem: string): never {
 function systemBlocks(system: SystemBlock[], caching: boolean): Anthropic.TextBlockParam[] {
   const marked = system.filter((block) => block.cache);
   const cached = caching ? (marked.length > 0 ? marked : system).slice(-systemBreakpoints) : [];
-  return system.map((block) => ({
-    type: "text",
-    text: block.text,
-    ...(cached.includes(block) && { cache_control: { type: "ephemeral" } }),
-  }));
+  return system.map((block) => {
+    const { text } = block;
+    return cached.includes(block)
+      ? { type: "text", text, cache_control: { type: "ephemeral" } }
+      : { type: "text", text };
+  });
 }
 
 function toolChoiceOf(choice: ToolChoice): Anthropic.ToolChoice {

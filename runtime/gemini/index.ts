@@ -32,14 +32,14 @@ export function gemini(options: GeminiOptions): Model {
   const { model } = options;
 
   function transport({ signal }: Exchange, { httpOptions }: GenerateContentConfig) {
-    const retryOptions = options.client && { retryOptions: { attempts: 1 } };
-    return { abortSignal: signal, httpOptions: { ...httpOptions, ...retryOptions } };
+    if (!options.client) return { abortSignal: signal };
+    return { abortSignal: signal, httpOptions: { ...httpOptions, retryOptions: { attempts: 1 } } };
   }
 
   async function send({ models }: Client, body: Body, exchange: Exchange): Promise<Reply> {
     const frames = new Frames(exchange);
     // Left to itself, the SDK continues a turn without limit, and hides what each request cost.
-    const config = { ...body.config, ...transport(exchange, body.config), automaticContinuation: false };
+    const config = Object.assign({}, body.config, transport(exchange, body.config), { automaticContinuation: false });
     for (let continued = 0; ; continued++) {
       const request = { ...body, config };
       if (exchange.isHeard) for await (const frame of await models.generateContentStream(request)) frames.add(frame);

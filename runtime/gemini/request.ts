@@ -50,7 +50,8 @@ function thinkingConfig(thinking: Thinking, model: string): ThinkingConfig {
 
 export function toBody(model: string, { system, turns, output }: Prompt, request: ModelRequest): Body {
   const { tools, toolChoice, maxTokens, thinking } = request;
-  const config: GenerateContentConfig = { ...(output && outputFormat(output)) };
+  const config: GenerateContentConfig = {};
+  if (output) Object.assign(config, outputFormat(output));
   if (system.length > 0) config.systemInstruction = system.map((block) => block.text).join("");
   if (tools.length > 0) config.tools = [{ functionDeclarations: tools.map(toolEntry) }];
   if (tools.length > 0 && toolChoice) config.toolConfig = { functionCallingConfig: callingConfig(toolChoice) };

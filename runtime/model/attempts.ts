@@ -9,7 +9,8 @@ export class Attempts {
 
   constructor(request: ModelRequest) {
     const { onDelta } = request;
-    this.request = { ...request };
+    // Not a spread: V8 gives each such copy a shape of its own once a member is added, which slows every reader.
+    this.request = Object.assign({}, request);
     if (!onDelta) return;
     this.request.onDelta = (delta) => {
       this.#streamed ||= delta.type === "tool_call_start" || delta.text !== "";

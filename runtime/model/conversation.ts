@@ -77,7 +77,8 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
   }
 
   function nativeOf({ native }: AssistantPart): NativeData | undefined {
-    return native?.provider === provider && native.model === to.id ? (native.data as NativeData) : undefined;
+    const data = native?.data as NativeData | undefined;
+    return data?.api === to.api && native?.model === to.id ? data : undefined;
   }
 
   function addAnswer(message: AssistantMessage, index: number): void {

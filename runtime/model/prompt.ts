@@ -43,7 +43,7 @@ export function prepare(request: ModelRequest, to: Recipient, replayReasoning: b
   );
 
   // These capabilities change how earlier messages are sent.
-  const settings = [[to.api, to.id, systemNotes, images, documents].join(), ...system.map((block) => block.text)];
+  const settings = [to.id, `${systemNotes} ${images} ${documents}`, ...system.map((block) => block.text)];
   const fingerprints = new Fingerprints(settings, tools, messages);
   const turns = toTurns(messages, to, replayReasoning ? fingerprints : undefined);
 
@@ -53,7 +53,7 @@ export function prepare(request: ModelRequest, to: Recipient, replayReasoning: b
       const { own, signed } = part;
       const stored = plainPart(part);
       if (!own && !signed) return stored;
-      const data: NativeData = {};
+      const data: NativeData = { api: to.api };
       if (own) data.own = own;
       if (signed) {
         data.signed = signed;

@@ -1,5 +1,5 @@
 // Text, JSON and names in a form that no provider refuses.
-import type { ToolCallPart } from "../agent/index.ts";
+import { AgentError, type ToolCallPart } from "../agent/index.ts";
 import { isObject, type ContentPart, type MediaSource } from "../tool/index.ts";
 
 /** Replaces lone surrogates, which are left behind when a string is cut inside an emoji. */
@@ -58,12 +58,19 @@ export function inlined(source: MediaSource): MediaSource {
   return header ? { type: "base64", mediaType: header[1]!, data: source.url.slice(header[0].length) } : source;
 }
 
+const decodedText = memoized(({ data }: { data: string }) => {
+  try {
+    const binary = atob(data);
+    return new TextDecoder().decode(new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index)));
+  } catch (cause) {
+    throw new AgentError("invalid_request_error", "an attached document's data is not base64", { cause });
+  }
+});
+
 /** The contents of a document that is text, and not a PDF or the like. */
 export function plainTextOf(source: MediaSource): string | undefined {
-  if (source.type !== "base64" || !/^text\/|[/+](json|xml|yaml)\b/.test(source.mediaType)) return undefined;
-  const binary = atob(source.data);
-  const bytes = new Uint8Array(binary.length).map((_, index) => binary.charCodeAt(index));
-  return new TextDecoder().decode(bytes);
+  const isText = source.type === "base64" && /^text\/|[/+](json|xml|yaml)\b/.test(source.mediaType);
+  return isText ? decodedText(source) : undefined;
 }
 
 /** Remembers a result for as long as the object it was computed from lives. */

@@ -13,7 +13,7 @@ export interface WithNative {
 }
 
 /** How a part's `native.data` keeps the two. */
-export type NativeData = { own?: NativeFields; signed?: NativeFields; fingerprint?: string };
+export type NativeData = { api: string; own?: NativeFields; signed?: NativeFields; fingerprint?: string };
 
 export type ReplyPart = AssistantPart & WithNative;
 
@@ -67,7 +67,7 @@ export interface Prompt {
 /** What the model that a prompt is for accepts. */
 export interface Recipient {
   provider: string;
-  /** Tells apart the protocols of one provider, whose signatures do not mix. */
+  /** The adapter's name. One provider can have several protocols, whose native data does not mix. */
   api: string;
   id: string;
   capabilities: Capabilities;

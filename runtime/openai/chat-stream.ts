@@ -32,7 +32,7 @@ function continuedCall(calls: OpenCall[], piece: ChatCall): OpenCall | undefined
 function addCallPiece(calls: OpenCall[], piece: ChatCall, exchange: Exchange): void {
   let call = continuedCall(calls, piece);
   if (!call) {
-    call = { ...piece, id: piece.id || newCallId(), function: { name: "", arguments: "" } };
+    call = Object.assign({}, piece, { id: piece.id || newCallId(), function: { name: "", arguments: "" } });
     calls.push(call);
   }
   const { id, function: called } = call;
@@ -64,14 +64,13 @@ export async function receive(pending: APIPromise<AsyncIterable<Completion>>, ex
   const tags = new ThinkTags((type, text) => exchange.emit({ type, text }));
   const calls: OpenCall[] = [];
   const message: ChatMessage = { role: "assistant" };
-  let completion: Completion = {};
+  const completion: Completion = {};
   let content = "";
   let finish: string | undefined;
 
   for await (const chunk of await pending) {
     exchange.alive();
-    if (!completion.id || chunk.usage)
-      completion = { ...completion, ...chunk, usage: chunk.usage ?? completion.usage ?? null };
+    if (!completion.id || chunk.usage) Object.assign(completion, chunk);
     if (chunk.usage) exchange.usage = usageOf(chunk);
     const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};
     if (error) throw exchange.failure(failureOf(error), error);
@@ -95,5 +94,6 @@ export async function receive(pending: APIPromise<AsyncIterable<Completion>>, ex
   tags.end();
   message.content = content;
   if (calls.length > 0) message.tool_calls = calls;
-  return { ...completion, choices: [{ message, finish_reason: finish ?? null }] };
+  completion.choices = [{ message, finish_reason: finish ?? null }];
+  return completion;
 }

@@ -8,7 +8,7 @@ import type { ContentPart, DocumentPart, MediaSource } from "../tool/index.ts";
 export interface ErrorBody {
   message?: string | undefined;
   code?: string | number | null | undefined;
-  type?: string | undefined;
+  type?: string | null | undefined;
 }
 
 /** For an error that arrives inside a 200. */

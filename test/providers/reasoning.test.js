@@ -100,6 +100,14 @@ test.each(["anthropic", "gemini"])("%s gets back a signature that came with no t
   expect(countSignatures(await bodyOf(servers[api], { messages: [user("Hi"), message, user("More")] }))).toBe(1);
 });
 
+test("one server's two protocols do not read each other's reasoning", async () => {
+  const options = { model: "deepseek-reasoner" };
+  servers.openaiChat.reply({ thinking: "Hmm.", text: "Hello." });
+  const { message } = await ask(servers.openaiChat.model(options));
+  const { input } = await bodyOf(servers.openaiResponses, { messages: [user("Hi"), message, user("More")] }, options);
+  expect(input.map(({ content }) => content)).toEqual(["Hi", "Hello.", "More"]);
+});
+
 test("Responses gets a message's phase back even when its reasoning is dropped", async () => {
   const server = servers.openaiResponses;
   server.reply({ thinking: "Hmm.", text: "Hello." });

@@ -86,6 +86,13 @@ test("media that a model cannot read is an error in a new message, and a mention
   expect(messages[0].content).toContain("is left out");
 });
 
+test("a text document that is not base64 is refused, with the cause", async () => {
+  const messages = [user([{ type: "document", source: { ...csv.source, data: "café,3" } }])];
+  await expect(ask(servers.anthropic.model(), { messages })).rejects.toThrow(
+    "an attached document's data is not base64",
+  );
+});
+
 describe("anthropic", () => {
   const server = servers.anthropic;
 
