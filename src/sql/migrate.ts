@@ -2,6 +2,7 @@
 import { embeddedPostgres, loadExtension, type EmbeddedPostgres } from "agentflow/sql";
 import * as problems from "../diagnostics/catalogue/sql.ts";
 import type { Source } from "../syntax/source.ts";
+import { empty } from "./empty.ts";
 import { SqlMistake, type SqlFile } from "./model.ts";
 import { asPostgresError, errorOffset, type PostgresError } from "./postgres-error.ts";
 import { statementsOf, type Statement } from "./script.ts";
@@ -10,6 +11,7 @@ import { quoteName, spanAt } from "./tokens.ts";
 
 export interface SchemaDatabase {
   db: EmbeddedPostgres;
+  extensions: string[];
   /** Runs a migration or a seed file in a transaction, as far as Postgres allows, or throws a `SqlMistake`. */
   apply(source: Source): Promise<void>;
 }
@@ -20,8 +22,8 @@ function extensionsOf(files: SqlFile[]): string[] {
   return names.includes("earthdistance") ? ["cube", ...names] : names;
 }
 
-/** Starts a database that is ready for `files`. PGlite takes its extensions only when it starts. */
-export async function openSchemaDatabase(files: SqlFile[]): Promise<SchemaDatabase> {
+/** A database that is ready for `files`. It takes over `previous`, since emptying one is far quicker than starting one. */
+export async function openSchemaDatabase(files: SqlFile[], previous?: SchemaDatabase): Promise<SchemaDatabase> {
   const isSupabase = expectsSupabase(files);
   const extensions: string[] = [];
   const missing: string[] = [];
@@ -29,7 +31,11 @@ export async function openSchemaDatabase(files: SqlFile[]): Promise<SchemaDataba
     if (name !== "plpgsql") ((await loadExtension(name)) ? extensions : missing).push(name);
   }
 
-  const db = await embeddedPostgres({ extensions });
+  // PGlite takes its extensions only when it starts.
+  const canReuse =
+    previous && extensions.every((name) => previous.extensions.includes(name)) && (await empty(previous.db));
+  if (!canReuse) await previous?.db.close();
+  const db = canReuse ? previous.db : await embeddedPostgres({ extensions });
   // A pg_dump empties the search path.
   const resetSession = () =>
     db.exec(`RESET SESSION AUTHORIZATION; RESET ROLE; RESET ALL; ${isSupabase ? supabaseSession : ""}`);
@@ -51,7 +57,7 @@ export async function openSchemaDatabase(files: SqlFile[]): Promise<SchemaDataba
       throw error;
     }
   }
-  return { db, apply };
+  return { db, extensions: canReuse ? previous.extensions : extensions, apply };
 }
 
 const attempt = (db: EmbeddedPostgres, text: string) => db.exec(text).then(() => undefined, asPostgresError);

@@ -7,6 +7,8 @@ export interface Role {
   name: string;
   /** The column that it is stored in. */
   column?: CatalogColumn | undefined;
+  /** Whether it is a LIMIT or OFFSET. */
+  isRowCount?: boolean;
 }
 
 const uncast = (node: Node | undefined): Node | undefined =>
@@ -27,8 +29,8 @@ export function paramRoles(statement: Node, catalog: Catalog): Map<number, Role[
   const roles = new Map<number, Role[]>();
   const fallbacks: [number, string][] = [];
   const add = (number: number, role: Role) => roles.set(number, [...(roles.get(number) ?? []), role]);
-  const nameAll = (node: unknown, name: string | undefined) => {
-    if (name) for (const number of paramsIn(node)) add(number, { name });
+  const nameAll = (node: unknown, name: string | undefined, isRowCount = false) => {
+    if (name) for (const number of paramsIn(node)) add(number, { name, isRowCount });
   };
   const columnsOf = (table: RangeVar | undefined) => catalog.table(table?.schemaname, table?.relname)?.columns ?? [];
 
@@ -68,8 +70,8 @@ export function paramRoles(statement: Node, catalog: Catalog): Map<number, Role[
     if ("InsertStmt" in node) insert(node.InsertStmt);
     else if ("UpdateStmt" in node) assign(node.UpdateStmt.relation, node.UpdateStmt.targetList);
     else if ("SelectStmt" in node) {
-      nameAll(node.SelectStmt.limitCount, "limit");
-      nameAll(node.SelectStmt.limitOffset, "offset");
+      nameAll(node.SelectStmt.limitCount, "limit", true);
+      nameAll(node.SelectStmt.limitOffset, "offset", true);
     }
   }
   // Innermost first, so that the nearest column or function names a parameter.

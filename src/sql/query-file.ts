@@ -67,9 +67,10 @@ export function readQueryFile(source: Source, report: Report): DeclaredQuery[] {
       .indices!.slice(1)
       .map((span) => source.at({ start: header.start + span![0], end: header.start + span![1] }));
     const command = readCommand(commandAt!, commands, report);
-    const last = tokens.findLast((token) => token.kind !== "comment");
-    if (!last) report(problems.emptyQuery(location!));
-    if (!command || !last) return [];
+    const isEmpty = tokens.every((token) => token.kind === "comment");
+    if (isEmpty) report(problems.emptyQuery(location!));
+    if (!command || isEmpty) return [];
+    const last = tokens.findLast((token) => token.kind !== "comment" || overridePattern.test(token.text))!;
     const body = source.at({ start: tokens[0]!.start, end: last.end });
     return {
       name: match[1]!,

@@ -4,14 +4,14 @@ import * as problems from "../diagnostics/catalogue/sql.ts";
 import { Source } from "../syntax/source.ts";
 import { itemsOf } from "./ast.ts";
 import type { Catalog } from "./catalog.ts";
-import { resultFields, uniquelyNamed, withoutStars } from "./columns.ts";
+import { resultFields, withoutStars } from "./columns.ts";
 import { checkBeyondTypes, describe, describeMacros, rejection, type Description } from "./describe.ts";
 import type { Rewritten } from "./edits.ts";
 import { findMacros, type Macros } from "./macros.ts";
-import { SqlMistake, type QueryText, type SqlField, type TypedQuery } from "./model.ts";
+import { SqlMistake, type QueryText, type TypedQuery } from "./model.ts";
 import { analyse } from "./nullability/statement.ts";
 import { applyOverride, overrideMistake, readOverrides } from "./overrides.ts";
-import { paramRoles } from "./param-roles.ts";
+import { paramFields } from "./params.ts";
 import type { PostgresError } from "./postgres-error.ts";
 import { isWord, spanAt, tokenize } from "./tokens.ts";
 
@@ -81,30 +81,6 @@ function parse(macros: Macros, sql: Rewritten): Node {
     const hint = "af reads the SQL of Postgres 18 and earlier.";
     throw rejection(macros, sql, { message: (error as Error).message, position, hint } as PostgresError);
   }
-}
-
-function paramFields(statement: Node, macros: Macros, types: number[], catalog: Catalog): SqlField[] {
-  const roles = paramRoles(statement, catalog);
-  const fields = types.map((type, index) => {
-    const uses = macros.params.filter((use) => use.number === index + 1);
-    const own = roles.get(index + 1) ?? [];
-    // Comparing with null finds nothing, so a nullable column makes a parameter nullable only by storing it.
-    const isOnlyStored = own.filter(({ column }) => column && !column.notNull).length === uses.length;
-    const stored = own.find((role) => role.column)?.column;
-    const sqlType = catalog.type(type, stored?.dimensions);
-    const maxLength = uses.length === 1 && /^character(?: varying)?\((\d+)\)$/.exec(stored?.printedType ?? "")?.[1];
-    return {
-      name: uses[0]?.name ?? own[0]?.name ?? `${types.length === 1 ? "dollar" : "column"}_${index + 1}`,
-      type: maxLength && stored?.type === type ? { ...sqlType, maxLength: Number(maxLength) } : sqlType,
-      nullable: isOnlyStored || uses.some((use) => use.isNarg || use.isNullTest),
-    };
-  });
-  // Names that the user chose are never the ones that get numbered.
-  const isChosen = (field: SqlField) =>
-    macros.params.some((use) => use.number === fields.indexOf(field) + 1 && use.name);
-  const ordered = [...fields.filter(isChosen), ...fields.filter((field) => !isChosen(field))];
-  const named = uniquelyNamed(ordered);
-  return fields.map((field) => named[ordered.indexOf(field)]!);
 }
 
 function isPlainInsert(statement: Node): boolean {

@@ -4,7 +4,7 @@ import { loadModule } from "libpg-query";
 import { Source } from "../syntax/source.ts";
 import { schemaKey } from "./cache-key.ts";
 import { readCatalog, type Catalog } from "./catalog.ts";
-import { openSchemaDatabase } from "./migrate.ts";
+import { openSchemaDatabase, type SchemaDatabase } from "./migrate.ts";
 import { SqlMistake, toProblem } from "./model.ts";
 import type { QueryTyping, SqlFile, SqlProblem, TypingJob, TypingResult } from "./model.ts";
 import { typeQuery } from "./type-query.ts";
@@ -16,7 +16,7 @@ export interface Typer {
 
 interface Session {
   key: string;
-  db: PGlite;
+  database: SchemaDatabase;
   schema: Catalog | { file: number; problem: SqlProblem };
 }
 
@@ -25,17 +25,17 @@ function problemOf(error: unknown): { problem: SqlProblem } {
   throw error;
 }
 
-async function openSession(key: string, files: SqlFile[]): Promise<Session> {
-  const [{ db, apply }] = await Promise.all([openSchemaDatabase(files), loadModule()]);
-  const session = { key, db: db as PGlite };
+async function openSession(key: string, files: SqlFile[], previous: Session | undefined): Promise<Session> {
+  const [database] = await Promise.all([openSchemaDatabase(files, previous?.database), loadModule()]);
+  const session = { key, database };
   for (const [file, { path, text }] of files.entries()) {
-    const failure = await apply(new Source(path, text)).catch(problemOf);
+    const failure = await database.apply(new Source(path, text)).catch(problemOf);
     if (failure) return { ...session, schema: { file, ...failure } };
   }
-  return { ...session, schema: await readCatalog(db) };
+  return { ...session, schema: await readCatalog(database.db) };
 }
 
-/** Keeps its database for as long as jobs bring the same schema, and runs them one at a time. */
+/** Keeps its database from one job to the next, and runs them one at a time. */
 export function createTyper(): Typer {
   let session: Session | undefined;
   let queue: Promise<unknown> = Promise.resolve();
@@ -47,15 +47,20 @@ export function createTyper(): Typer {
   }
 
   async function close(): Promise<void> {
-    const db = session?.db;
+    const db = session?.database.db;
     session = undefined;
     await db?.close();
   }
 
   async function type(job: TypingJob): Promise<TypingResult> {
     const key = schemaKey(job.schema);
-    if (session?.key !== key) await close();
-    const { db, schema } = (session ??= await openSession(key, job.schema));
+    if (session?.key !== key) {
+      const previous = session;
+      session = undefined;
+      session = await openSession(key, job.schema, previous);
+    }
+    const { database, schema } = session;
+    const db = database.db as PGlite;
     if ("problem" in schema) return schema;
     const queries: QueryTyping[] = [];
     for (const query of job.queries)

@@ -46,10 +46,11 @@ const cases = [
   ["a? b", "SELECT extract(month FROM at) AS a, extract(epoch FROM at) AS b FROM posts"],
   ["a? b", "SELECT CASE WHEN id = 1 THEN 1 END AS a, CASE WHEN bio IS NOT NULL THEN bio ELSE '' END AS b FROM users"],
   ["id", "WITH added AS (INSERT INTO posts VALUES (1, 1, 1, now()) RETURNING id) SELECT id FROM added"],
-  ["id?", "DELETE FROM posts RETURNING new.id"],
+  ["id? score", "DELETE FROM posts RETURNING new.id, old.score"],
+  ["id? score", "INSERT INTO posts VALUES (1, 1, 1, now()) RETURNING WITH (OLD AS new, NEW AS n) new.id, n.score"],
   ["id?", "SELECT id FROM legacy"],
   ["a? b", "SELECT @x::int AS a, @y::int AS b WHERE @x IS NULL"],
-  ["sum id?", "-- not null: sum\n-- nullable: id\nSELECT sum(score), 1 AS id FROM posts"],
+  ["sum id?", "-- not null: sum\nSELECT sum(score), 1 AS id FROM posts; -- nullable: id\n"],
 ];
 
 const queries = fc.sample(randomQueries, { seed: 4, numRuns: Number(process.env.RANDOM_QUERIES ?? 300) });

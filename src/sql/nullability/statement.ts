@@ -16,7 +16,7 @@ import {
   noSources,
   unknown,
 } from "./scope.ts";
-import type { Binding, Column, Context, Scope, Value } from "./scope.ts";
+import type { Binding, Column, Context, Relation, Scope, Sources, Value } from "./scope.ts";
 
 export interface Analysis {
   columns: Column[];
@@ -53,7 +53,26 @@ function columnsOf(statement: Node, parent: Scope): Column[] {
   const others = fromSources(write.from, outer);
   if ("MergeStmt" in statement) blank(others);
   const sources = "MergeStmt" in statement ? concat(others, target) : concat(target, others);
-  return targetColumns(targetsOf(write.returningClause?.exprs), nested(outer, sources));
+  const versions = nested(outer, rowVersions(statement, outer.context));
+  return targetColumns(targetsOf(write.returningClause?.exprs), nested(versions, sources));
+}
+
+/** `old` and `new` in RETURNING. An inserted row has no old version, and a deleted row no new one. */
+function rowVersions(statement: Node, context: Context): Sources {
+  const { relation, returningClause } = writeOf(statement)!;
+  function version(name: string, exists: boolean): Relation[] {
+    const option = returningClause?.options?.find(
+      (node) => "ReturningOption" in node && node.ReturningOption.option === `RETURNING_OPTION_${name.toUpperCase()}`,
+    );
+    const aliasname = option && "ReturningOption" in option ? option.ReturningOption.value! : name;
+    const sources = tableSources({ ...relation, alias: { aliasname } }, context, true);
+    if (!exists && !("UpdateStmt" in statement)) blank(sources);
+    return sources.relations;
+  }
+  return {
+    columns: [],
+    relations: [...version("old", "DeleteStmt" in statement), ...version("new", "InsertStmt" in statement)],
+  };
 }
 
 function withCtes(clause: WithClause | undefined, outer: Scope): Scope {
