@@ -44,7 +44,7 @@ describe.runIf(process.env.TEST_INSTALLS)("installed", () => {
     const copy = await copyOfCheckout();
     await succeed("npm", ["ci"], copy);
     sources.tarball = join(copy, (await succeed("npm", ["pack", "--silent"], copy)).trim());
-    sources.git = `git+${pathToFileURL(copy).href}`;
+    sources.git = `git+${pathToFileURL(copy).href}#${(await succeed("git", ["rev-parse", "HEAD"], copy)).trim()}`;
   }, 600_000);
 
   test("the tarball passes publint and arethetypeswrong", async () => {
@@ -63,10 +63,9 @@ describe.runIf(process.env.TEST_INSTALLS)("installed", () => {
     async (manager, source) => {
       const root = temporaryFolder();
       cpSync(join(import.meta.dirname, "app"), root, { recursive: true });
-      writeFileSync(
-        join(root, "package.json"),
-        JSON.stringify({ type: "module", pnpm: { onlyBuiltDependencies: ["agentflow"] } }),
-      );
+      writeFileSync(join(root, "package.json"), JSON.stringify({ type: "module" }));
+      // pnpm builds a git dependency only when it is listed.
+      writeFileSync(join(root, "pnpm-workspace.yaml"), `onlyBuiltDependencies:\n  - "agentflow@${sources.git}"\n`);
       writeFileSync(
         join(root, "tsconfig.json"),
         JSON.stringify({ compilerOptions: { ...strictFlags, noEmit: false, module: "nodenext" } }),
@@ -90,7 +89,7 @@ describe.runIf(process.env.TEST_INSTALLS)("installed", () => {
         expect(await succeed(process.execPath, ["main.js", api, JSON.stringify(server.options)], root)).toBe(
           "It is in Bergen.\n",
         );
-        expect(JSON.stringify(server.requests[1])).toMatch(/Northpost[^]*P7 is in Bergen/);
+        for (const sent of ["Northpost", "P7 is in Bergen"]) expect(JSON.stringify(server.requests[1])).toContain(sent);
       }
     },
   );
