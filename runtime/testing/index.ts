@@ -2,3 +2,4 @@ export { scriptedModel } from "./scripted-model.ts";
 export type { ScriptedCall, ScriptedModel, ScriptedReply, ScriptedTurn } from "./scripted-model.ts";
 export type { BackendReply, ModelBackend } from "./model-backend.ts";
 export { modelConformance } from "./model-conformance.ts";
+export { threadConformance } from "./thread-conformance.ts";

@@ -11,6 +11,7 @@ import {
 } from "../agent/index.ts";
 import { retry } from "../model/index.ts";
 import type { Described } from "../tool/index.ts";
+import { equal, ok } from "./assert.ts";
 import { awkwardConversations } from "./awkward-conversations.ts";
 import type { BackendReply, ModelBackend } from "./model-backend.ts";
 
@@ -22,16 +23,6 @@ const weather: Described = {
 const question: Message = { role: "user", content: "How is Paris?" };
 const paris = { name: weather.name, args: '{"city":"Paris"}' };
 const usage = { inputTokens: 120, outputTokens: 30, cacheReadTokens: 100 };
-
-// Not `node:assert`, which would keep this folder out of edge runtimes.
-function ok(condition: boolean, problem: string): asserts condition {
-  if (!condition) throw new Error(problem);
-}
-
-function equal(actual: unknown, expected: unknown): void {
-  const [got, wanted] = [JSON.stringify(actual), JSON.stringify(expected)];
-  ok(got === wanted, `expected ${wanted}, but got ${got}`);
-}
 
 /** One check's view of the backend. Nothing is retried, so each `ask` is one request. */
 class Probe {

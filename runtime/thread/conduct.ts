@@ -19,7 +19,7 @@ export interface Hold {
 /** Takes queued messages into the run, and gives them as the model will see them. */
 export function take({ loaded, lease }: Hold, queued: InboxMessage[]): UserMessage[] {
   const batch = loaded.intake.take(queued);
-  for (const { key, from } of batch) lease.record({ type: "message_taken", key, from });
+  for (const { seq, key, from } of batch) lease.record({ type: "message_taken", message: seq, key, from });
   return batch.map(toMessage);
 }
 

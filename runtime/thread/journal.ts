@@ -55,13 +55,15 @@ export class Journal {
     return this.#intake.unanswered.length === 0;
   }
 
-  finish({ status, text, output, pending }: RunResult): Promise<void> {
+  finish(result: RunResult): Promise<void> {
+    const { status, text, pending, usage } = result;
     if (status === "paused") {
-      this.#lease.record({ type: "paused", text, pending });
+      this.#lease.record({ type: "paused", text, pending, usage });
       return this.#lease.release({ ...this.#stepTo(this.#state), status, attempts: 0 });
     }
-    const answer = output === undefined ? {} : { output: output as Json };
-    return this.#end("done", { type: "done", text, ...answer }, this.#state.messages, { content: text, ...answer });
+    const answer = result.output === undefined ? {} : { output: result.output as Json };
+    const reply = { content: text, ...answer };
+    return this.#end("done", { type: "done", text, ...answer, usage }, this.#state.messages, reply);
   }
 
   fail(error: RunFailure): Promise<void> {

@@ -113,9 +113,9 @@ export interface Approval extends PendingCall {
 }
 
 export type RunEvent =
-  /** Past the first attempt, text since the last `turn_end` is void. */
+  /** A runner starts or resumes the run. Text since the last tool call is void. */
   | { type: "run_start"; attempt: number }
-  | { type: "message_taken"; key: string; from: Sender | null }
+  | { type: "message_taken"; message: number; key: string; from: Sender | null }
   | { type: "text"; text: string }
   | ({ type: "tool_call_end" } & ToolCall)
   | { type: "turn_end"; turn: number; usage?: Partial<Usage> | undefined; stopReason?: StopReason | undefined }
@@ -131,8 +131,8 @@ export type RunEvent =
   | { type: "answer_rejected"; reason: string }
   | ({ type: "decision"; callId: string } & Decision)
   | { type: "custom"; name: string; data: Json }
-  | { type: "paused"; text: string; pending: PendingCall[] }
-  | { type: "done"; text: string; output?: Json }
+  | { type: "paused"; text: string; pending: PendingCall[]; usage: Usage }
+  | { type: "done"; text: string; output?: Json; usage: Usage }
   | { type: "failed"; error: RunFailure }
   | { type: "cancelled" };
 

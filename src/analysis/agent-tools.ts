@@ -1,4 +1,4 @@
-// Resolves an agent's `.tools`: tools of the directory, and other agents as subagents.
+// Resolves an agent's `.tools`: tools of the directory, other agents as subagents, and the built-in tools.
 import * as problems from "../diagnostics/catalogue/declarations.ts";
 import { inheritedName } from "../diagnostics/catalogue/fields.ts";
 import { directivesNamed, type Section } from "../syntax/ast.ts";
@@ -8,6 +8,9 @@ import { declaringSections, type Directory } from "./directory.ts";
 import type { AgentTool } from "./model.ts";
 import { camelCase, isInherited } from "./names.ts";
 import { checkTool } from "./tool.ts";
+
+/** A tool or agent of the directory with one of these names takes its place. */
+export const builtinTools = ["send_message", "list_agents"];
 
 export function checkAgentTools(agent: Section, directory: Directory): AgentTool[] {
   const tools: AgentTool[] = [];
@@ -54,7 +57,8 @@ function resolve(name: Word, agent: Section, directory: Directory): AgentTool | 
   if (tool && subagent && subagent !== agent)
     directory.report(problems.ambiguousName(at, name.text, ["a tool", "an agent"]));
   if (tool) return asTool(tool, directory);
-  if (!subagent) return void directory.reportUnknown(["tool", "agent"], name, source);
+  if (!subagent && builtinTools.includes(name.text)) return { kind: "builtin", key: camelCase(name.text) };
+  if (!subagent) return void directory.reportUnknown(["tool", "agent"], name, source, builtinTools);
 
   const wayBack = pathBetween(subagent, agent, directory);
   if (wayBack) directory.report(problems.agentCycle(at, [agent.name.text, ...wayBack]));

@@ -89,10 +89,12 @@ export class Directory {
     return found;
   }
 
-  reportUnknown(kinds: SectionKind[], name: Word, from: Source): void {
+  reportUnknown(kinds: SectionKind[], name: Word, from: Source, builtins: string[] = []): void {
     const known = kinds.flatMap((kind) => this.all(kind)).map((section) => section.name.text);
     const what = kinds.map((kind) => (kind === "title" ? "prompt" : kind)).join(" or ");
-    this.report(problems.unknownName(from.at(name), what, name.text, known, closest(name.text, known)));
+    this.report(
+      problems.unknownName(from.at(name), what, name.text, known, closest(name.text, [...known, ...builtins])),
+    );
   }
 }
 

@@ -68,7 +68,10 @@ export interface TypeDeclaration extends Declared<"type"> {
 
 /** `key` names its implementation in the agent's `tools` option. */
 export type AgentTool = { key: string } & (
-  { kind: "tool"; tool: Tool } | { kind: "subagent"; name: string; description: string }
+  | { kind: "tool"; tool: Tool }
+  | { kind: "subagent"; name: string; description: string }
+  /** The agent's `messenger` runs it. */
+  | { kind: "builtin" }
 );
 
 export interface Agent extends Declared<"class" | "options" | "tools"> {

@@ -2,13 +2,19 @@ import type { Agent, AgentTool, Prompt } from "../analysis/model.ts";
 import { block, comment, list, paragraphs, quote, wrap, type Code } from "./code.ts";
 import type { Module } from "./module.ts";
 
+/** A tool that the user implements. */
+type OwnTool = Exclude<AgentTool, { kind: "builtin" }>;
+
 export function emitAgent(agent: Agent, module: Module): Code {
-  const { exports, tools } = agent;
+  const { exports } = agent;
+  const tools = agent.tools.filter((tool) => tool.kind !== "builtin");
   const outputType = agent.output
     ? module.generated(agent.output.section.source, agent.output.exports.type, "type")
     : "undefined";
   const baseOptions = `${module.runtime("agent", "DeclaredAgentOptions", "type")}<Context, ${outputType}>`;
   const toolsMember = tools.length > 0 ? [`tools: ${exports.tools}<Context>;`] : [];
+  const messengerMember =
+    tools.length < agent.tools.length ? [`messenger: ${module.runtime("thread", "Messenger", "type")}<Context>;`] : [];
   const base = `${module.runtime("agent", "Agent")}<Context, ${inputTypeOf(agent, module)}, ${outputType}>`;
   const constructor = block(`constructor(options: ${exports.options}<Context>)`, [
     "super({",
@@ -22,7 +28,10 @@ export function emitAgent(agent: Agent, module: Module): Code {
           tools.flatMap((tool) => memberFor(tool, module)),
         )
       : [],
-    block(`export interface ${exports.options}<Context = undefined> extends ${baseOptions}`, toolsMember),
+    block(`export interface ${exports.options}<Context = undefined> extends ${baseOptions}`, [
+      ...toolsMember,
+      ...messengerMember,
+    ]),
     [
       ...comment(agent.description),
       ...block(`export class ${exports.class}<Context = undefined> extends ${base}`, constructor),
@@ -39,7 +48,7 @@ export function inputTypeOf({ system, user }: Agent, module: Module): string {
   return [...names].join(" & ") || "undefined";
 }
 
-function memberFor(used: AgentTool, module: Module): Code {
+function memberFor(used: OwnTool, module: Module): Code {
   const implementation = module.runtime("tool", "ToolImplementation", "type");
   if (used.kind === "subagent")
     return [...comment(used.description), `${used.key}: ${implementation}<{ task: string }, Context>;`];
@@ -74,6 +83,7 @@ function rendererOf({ section, exports, input }: Prompt, method: string, module:
 }
 
 function implementationOf(used: AgentTool, module: Module): string {
+  if (used.kind === "builtin") return `${module.runtime("thread", `${used.key}Tool`)}(options.messenger)`;
   const definition =
     used.kind === "tool"
       ? module.generated(used.tool.section.source, used.tool.exports.definition)

@@ -1,0 +1,2 @@
+export { migrations } from "./migrations.ts";
+export { postgresThreads, type PostgresThreads, type PostgresThreadsOptions } from "./store.ts";

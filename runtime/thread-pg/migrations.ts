@@ -1,0 +1,126 @@
+// Generated from migrations/*.sql, for programs that are bundled. In an ejected copy, add each new file here too.
+
+export const migrations: readonly { version: number; name: string; sql: string }[] = [
+  {
+    version: 1,
+    name: "0001_threads.sql",
+    sql: `-- A schema of their own keeps these tables out of APIs that publish \`public\`, such as PostgREST.
+-- Content is \`json\` and not \`jsonb\` or \`text\`, which refuse NUL and lone surrogates.
+CREATE SCHEMA IF NOT EXISTS agentflow;
+
+CREATE TABLE agentflow.migrations (
+  version integer PRIMARY KEY,
+  applied_at timestamptz NOT NULL DEFAULT now()
+);
+
+CREATE TABLE agentflow.threads (
+  id uuid PRIMARY KEY,
+  seq bigint GENERATED ALWAYS AS IDENTITY,
+  owner text NOT NULL,
+  agent text NOT NULL,
+  metadata jsonb NOT NULL,
+  format integer NOT NULL,
+  created_at timestamptz NOT NULL DEFAULT now()
+);
+CREATE INDEX ON agentflow.threads (owner, seq);
+
+-- What the model sees. Compaction rewrites it.
+CREATE TABLE agentflow.transcripts (
+  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  position integer NOT NULL,
+  message json NOT NULL,
+  PRIMARY KEY (thread, position)
+);
+
+-- The inbox, whose rows have a key, and the agent's replies, which have none.
+CREATE TABLE agentflow.messages (
+  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  seq bigint GENERATED ALWAYS AS IDENTITY,
+  key text,
+  sender json,
+  body json NOT NULL,
+  status text NOT NULL CHECK (status IN ('queued', 'started', 'done', 'failed', 'cancelled')),
+  run uuid,
+  created_at timestamptz NOT NULL DEFAULT now(),
+  PRIMARY KEY (thread, seq),
+  UNIQUE (thread, key)
+);
+CREATE INDEX ON agentflow.messages (thread, seq) WHERE status = 'queued';
+
+-- A thread's open run is also its lease.
+CREATE TABLE agentflow.runs (
+  id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  seq bigint GENERATED ALWAYS AS IDENTITY,
+  status text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'paused', 'done', 'failed', 'cancelled')),
+  token integer NOT NULL DEFAULT 1,
+  attempts integer NOT NULL DEFAULT 1,
+  leased_until timestamptz NOT NULL,
+  is_cancelled boolean NOT NULL DEFAULT false,
+  progress json,
+  started_at timestamptz NOT NULL DEFAULT now(),
+  ended_at timestamptz
+);
+CREATE UNIQUE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL;
+CREATE INDEX ON agentflow.runs (thread, seq);
+CREATE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL AND (status = 'running' OR is_cancelled);
+
+CREATE TABLE agentflow.events (
+  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  seq integer NOT NULL,
+  run uuid NOT NULL,
+  event json NOT NULL,
+  PRIMARY KEY (thread, seq)
+);
+
+-- An approval closes when its run has acted on the decision, or has ended.
+CREATE TABLE agentflow.approvals (
+  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  call_id text NOT NULL,
+  seq bigint GENERATED ALWAYS AS IDENTITY,
+  call json NOT NULL,
+  is_open boolean NOT NULL DEFAULT true,
+  decision json,
+  created_at timestamptz NOT NULL DEFAULT now(),
+  decided_at timestamptz,
+  PRIMARY KEY (thread, call_id)
+);
+CREATE INDEX ON agentflow.approvals (seq) WHERE is_open AND decision IS NULL;
+CREATE INDEX ON agentflow.approvals (thread) WHERE is_open AND decision IS NOT NULL;
+
+-- The threads that a runner should claim. A thread may appear more than once.
+CREATE VIEW agentflow.due AS
+SELECT m.thread, m.created_at AS since
+FROM agentflow.messages m
+WHERE m.status = 'queued'
+  AND NOT EXISTS (SELECT FROM agentflow.runs r WHERE r.thread = m.thread AND r.ended_at IS NULL)
+UNION ALL
+SELECT r.thread, r.started_at
+FROM agentflow.runs r
+WHERE r.ended_at IS NULL AND (r.status = 'running' OR r.is_cancelled) AND r.leased_until <= now()
+UNION ALL
+SELECT r.thread, r.started_at
+FROM agentflow.approvals a
+JOIN agentflow.runs r ON r.thread = a.thread AND r.ended_at IS NULL
+WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= now();
+
+-- A session's id is stored as a hash, since it may be any text.
+CREATE TABLE agentflow.sessions (
+  id text PRIMARY KEY,
+  format integer NOT NULL,
+  run json,
+  holder uuid,
+  leased_until timestamptz NOT NULL
+);
+
+CREATE TABLE agentflow.session_messages (
+  session text NOT NULL REFERENCES agentflow.sessions ON DELETE CASCADE,
+  position integer NOT NULL,
+  message json NOT NULL,
+  PRIMARY KEY (session, position)
+);
+
+INSERT INTO agentflow.migrations (version) VALUES (1);
+`,
+  },
+];
