@@ -79,7 +79,10 @@ async function attempt(hold: Hold, { run, attempts }: Claim, options: RunNextOpt
   let assignment: Assignment | undefined;
   let result: RunResult;
   try {
-    result = await inScope(scope, async () => conduct(hold, (assignment = await options.resolve({ thread }))));
+    result = await inScope(scope, async () => {
+      assignment = await Promise.race([options.resolve({ thread }), rejectOnAbort(hold.signal)]);
+      return conduct(hold, assignment);
+    });
   } catch (error) {
     if (!assignment) take(hold, loaded.queued);
     const isRetryable = !assignment || (error instanceof AgentError && error.retryable);
@@ -87,6 +90,12 @@ async function attempt(hold: Hold, { run, attempts }: Claim, options: RunNextOpt
   }
   await journal.finish(result);
   return { type: "finished", result };
+}
+
+function rejectOnAbort(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => {
+    onAbort(signal, () => reject(new AgentError("aborted", "the run was aborted", { cause: signal.reason })));
+  });
 }
 
 /** If the lease is what failed, the write here throws its error. */

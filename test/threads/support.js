@@ -1,6 +1,8 @@
 import { Agent, textOf, tool } from "agentflow";
 import { scriptedModel } from "agentflow/testing";
 import { runThread } from "agentflow/thread";
+import { startWorker } from "agentflow/worker";
+import { expect, onTestFinished, vi } from "vitest";
 
 export const never = () => new Promise(() => {});
 
@@ -58,4 +60,15 @@ export async function openThread(store, messages = [], options = {}) {
   };
   for (const content of messages) await thread.send(content);
   return thread;
+}
+
+/** A worker that stops with the test. It never polls unless it is told to. */
+export function workOn(store, resolve, options) {
+  const worker = startWorker({ store, resolve, pollMs: 3_600_000, ...options });
+  onTestFinished(() => worker.stop({ graceMs: 1 }));
+  return worker;
+}
+
+export function settled(thread, statuses) {
+  return vi.waitFor(async () => expect(await thread.statuses()).toEqual(statuses), { timeout: 20_000, interval: 5 });
 }
