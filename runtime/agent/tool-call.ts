@@ -114,7 +114,7 @@ function outcomeOfError(run: Run, call: CallState, error: unknown): ToolOutcome 
   // A call that was cut short has no result, so a resumed run makes it again.
   run.throwIfStopped();
   if (error instanceof FatalError) throw error;
-  if (error instanceof ToolError) return failed(error.message || "the tool failed");
-  void run.report(error, describeCall(call));
-  return failed("internal error");
+  const isForModel = error instanceof ToolError;
+  if (!isForModel || error.cause !== undefined) void run.report(isForModel ? error.cause : error, describeCall(call));
+  return failed(isForModel ? error.message || "the tool failed" : "internal error");
 }

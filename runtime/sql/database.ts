@@ -23,8 +23,9 @@ export function namedStatements(driver: Driver): Db {
 }
 
 /** Runs SQL that `af gen` has not typed. Values go in and come out as text. */
-export function runSql(db: Database, text: string, values: SqlText[] = []): Promise<SqlResult> {
-  return toDb(db).runSql(text, values);
+export async function runSql(db: Database, text: string, values: SqlText[] = []): Promise<SqlResult> {
+  const { rows, rowCount } = await toDb(db).runSql(text, values);
+  return { rows, rowCount };
 }
 
 /**

@@ -1,5 +1,5 @@
 import { connectionDb, transact, type Connection } from "./connection.ts";
-import type { Db, Driver, SqlText } from "./db.ts";
+import type { Db, Driver, SqlResult, SqlText } from "./db.ts";
 
 interface PgResult {
   rows: SqlText[][];
@@ -7,20 +7,21 @@ interface PgResult {
   command: string;
 }
 
+type Callback<Value> = (error: Error | null | undefined, value: Value) => void;
+
 interface PgClient {
-  query(config: object): Promise<PgResult | PgResult[]>;
+  query(config: object, values: SqlText[], done: Callback<PgResult | PgResult[]>): void;
   getTransactionStatus?(): string | null;
 }
 
 interface PooledClient extends PgClient {
-  on(event: "error", listener: () => void): void;
+  on(event: "error", listener: () => void): this;
   off(event: "error", listener: () => void): void;
   release(destroy: boolean): void;
 }
 
 interface PgPool {
-  totalCount: number;
-  connect(): Promise<PooledClient>;
+  connect(done: Callback<PooledClient>): void;
 }
 
 const asText = (text: string) => text;
@@ -34,18 +35,35 @@ function statementName(text: string): string {
   return names.get(text)!;
 }
 
+/** pg's callbacks are quicker than its promises, and it copies a config slowly, so this one is kept small. */
+function send(
+  client: PgClient,
+  text: string,
+  values: SqlText[],
+  named = false,
+): Promise<SqlResult & { command: string }> {
+  // Text that may hold several statements cannot be prepared.
+  const isPrepared = named && (values.length > 0 || !text.includes(";"));
+  const config = isPrepared
+    ? { text, types, rowMode: "array", name: statementName(text) }
+    : { text, types, rowMode: "array" };
+  return new Promise((resolve, reject) => {
+    client.query(config, values, (error, results) => {
+      if (error) return reject(error);
+      const { rows, rowCount, command } = Array.isArray(results) ? results.at(-1)! : results;
+      resolve({ rows, rowCount: rowCount ?? 0, command });
+    });
+  });
+}
+
+const isIdle = (client: PgClient) => client.getTransactionStatus?.() === "I";
+
 function connectionOf(client: PgClient, named: boolean): Connection {
-  const last = (result: PgResult | PgResult[]) => (Array.isArray(result) ? result.at(-1)! : result);
   return {
     driver: client,
-    async run(text, values) {
-      // Text that may hold several statements cannot be prepared.
-      const name = named && (values.length > 0 || !text.includes(";")) ? statementName(text) : undefined;
-      const { rows, rowCount } = last(await client.query({ text, values, name, types, rowMode: "array" }));
-      return { rows, rowCount: rowCount ?? 0 };
-    },
-    control: async (text) => last(await client.query({ text })).command,
-    isIdle: () => client.getTransactionStatus?.() === "I",
+    run: (text, values) => send(client, text, values, named),
+    control: async (text) => (await send(client, text, [])).command,
+    isIdle: () => isIdle(client),
   };
 }
 
@@ -53,9 +71,10 @@ const ignore = () => {};
 
 /** Unlike `pool.query`, this keeps the connection after an ordinary error such as a unique violation. */
 async function borrow<Result>(pool: PgPool, use: (client: PgClient) => Promise<Result>): Promise<Result> {
-  const client = await pool.connect();
-  // A lost connection fails the statement. Unheard, its error event would also end the process.
-  client.on("error", ignore);
+  const client = await new Promise<PooledClient>((resolve, reject) => {
+    // A lost connection fails the statement. Unheard, its error event would also end the process.
+    pool.connect((error, client) => (error ? reject(error) : resolve(client.on("error", ignore))));
+  });
   let isBroken = false;
   try {
     return await use(client);
@@ -70,8 +89,8 @@ async function borrow<Result>(pool: PgPool, use: (client: PgClient) => Promise<R
 
 /** Whether it still answers, and was not left inside a transaction. */
 function isReusable(client: PgClient): Promise<boolean> {
-  return client.query({ text: "" }).then(
-    () => client.getTransactionStatus?.() === "I",
+  return send(client, "", []).then(
+    () => isIdle(client),
     () => false,
   );
 }
@@ -80,7 +99,7 @@ export function pgDb(driver: Driver, named: boolean): Db {
   if (!("totalCount" in driver)) return connectionDb(connectionOf(driver as unknown as PgClient, named));
   const pool = driver as unknown as PgPool;
   return {
-    runSql: (text, values) => borrow(pool, (client) => connectionOf(client, named).run(text, values)),
+    runSql: (text, values) => borrow(pool, (client) => send(client, text, values, named)),
     transact: (work) =>
       borrow(pool, (client) => transact({ ...connectionOf(client, named), isIdle: () => true }, work)),
   };

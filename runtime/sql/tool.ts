@@ -70,7 +70,7 @@ export function sqlTool<Args, Context, Caller>(
 function forModel(cause: unknown, args: unknown): unknown {
   const { kind, field, message } = classifyError(cause);
   if (kind !== "invalid" || (field !== undefined && !Object.hasOwn(args as object, field))) return cause;
-  return new ToolError(`invalid arguments: ${field === undefined ? "" : `${field}: `}${message}`, { cause });
+  return new ToolError(`invalid arguments: ${field === undefined ? "" : `${field}: `}${message}`);
 }
 
 function capped(rows: unknown[], maxRows: number, maxChars: number): unknown {

@@ -193,6 +193,10 @@ await onEachDatabase(
       expect(statements).toEqual([]);
     });
 
+    test("why a caller could not be found reaches onError", () => {
+      expect(causes.map(({ message }) => message)).toEqual(["token 123 expired"]);
+    });
+
     test("the model is told which of its values is bad", async () => {
       expect(await call("add_note", { body: "a\0" })).toBe(
         "error: invalid arguments: body: must not contain a NUL character",
