@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
 import { watch, type FSWatcher } from "chokidar";
+import { entry } from "../analysis/directory.ts";
 import { configName } from "../project/config.ts";
 import { ancestorsOf } from "../project/files.ts";
 
@@ -37,42 +38,47 @@ export interface FolderListener {
 /** Watches what lies directly in each of a changing set of folders, so the caller decides which folders count. */
 export class FolderWatcher {
   readonly #listener: FolderListener;
-  readonly #watchers = new Map<string, FSWatcher>();
+  readonly #watchers = new Map<string, Promise<FSWatcher>>();
 
   constructor(listener: FolderListener) {
     this.#listener = listener;
   }
 
-  /** Resolves when all of `folders` are watched, to those that were not before. */
-  async watchOnly(folders: Iterable<string>): Promise<string[]> {
+  /** Resolves when all of `folders` are watched, to whether any was not before. */
+  async watch(folders: Iterable<string>): Promise<boolean> {
+    const before = this.#watchers.size;
+    const watchers = Array.from(folders, (folder) => entry(this.#watchers, folder, () => this.#start(folder)));
+    const hasGrown = this.#watchers.size > before;
+    await Promise.all(watchers);
+    return hasGrown;
+  }
+
+  /** As `watch`, and stops watching every other folder. */
+  async watchOnly(folders: Iterable<string>): Promise<boolean> {
     const wanted = new Set(folders);
-    const added = [...wanted].filter((folder) => !this.#watchers.has(folder));
-    const dropped = [...this.#watchers.keys()].filter((folder) => !wanted.has(folder));
-    await Promise.all([...added.map((folder) => this.#start(folder)), ...dropped.map((folder) => this.#stop(folder))]);
-    return added;
+    for (const [folder, watcher] of this.#watchers) {
+      if (wanted.has(folder)) continue;
+      this.#watchers.delete(folder);
+      await (await watcher).close();
+    }
+    return this.watch(wanted);
   }
 
   async close(): Promise<void> {
     await this.watchOnly([]);
   }
 
-  async #start(folder: string): Promise<void> {
+  async #start(folder: string): Promise<FSWatcher> {
     const watcher = watch(folder, {
       depth: 0,
       ignoreInitial: true,
       ignorePermissionErrors: true,
       ignored: (path, stats) => stats?.isFile() === true && !roleOf(path),
     });
-    this.#watchers.set(folder, watcher);
     watcher.on("all", (_event, path) => this.#listener.onChange(path));
     watcher.on("error", (error) => this.#listener.onError(error as Error));
     // The listener has been told of any error.
     await once(watcher, "ready").catch(() => {});
-  }
-
-  async #stop(folder: string): Promise<void> {
-    const watcher = this.#watchers.get(folder)!;
-    this.#watchers.delete(folder);
-    await watcher.close();
+    return watcher;
   }
 }

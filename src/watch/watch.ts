@@ -122,8 +122,8 @@ class ProjectWatcher {
   async #discoverAndWatch(): Promise<Folder[]> {
     for (;;) {
       const folders = await discover(this.#patterns, this.#options.cwd);
-      const added = await this.#watcher.watchOnly(foldersToWatch(folders));
-      if (added.length === 0) return folders.filter(hasWork);
+      const hasGrown = await this.#watcher.watchOnly(foldersToWatch(folders));
+      if (!hasGrown) return folders.filter(hasWork);
     }
   }
 }

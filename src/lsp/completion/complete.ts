@@ -1,0 +1,45 @@
+// Completion reads the line up to the cursor as text, since what is being typed seldom parses yet.
+import { MarkupKind, type CompletionItem } from "vscode-languageserver";
+import { rangeOf, touches } from "../positions.ts";
+import { sectionAt, type View } from "../view.ts";
+import { completeArgument } from "./arguments.ts";
+import type { Completion } from "./choices.ts";
+import { completeDirective } from "./directives.ts";
+import { completeTag } from "./tags.ts";
+
+export const triggerCharacters = [".", "!", "?", "*", "/", "(", "]", ":", "@", " "];
+
+/** No name is longer, and it bounds the work on a very long line. */
+const lookBehind = 500;
+
+export function completionsAt(view: View, offset: number): CompletionItem[] {
+  const { typed, choices } = complete(view, offset) ?? { typed: "", choices: [] };
+  const range = rangeOf(view.source.at({ start: offset - typed.length, end: offset }));
+  const unique = new Map(choices.map((choice) => [choice.label, choice]));
+  return Array.from(unique.values(), ({ label, kind, detail, documentation }) => ({
+    label,
+    kind,
+    textEdit: { range, newText: label },
+    ...(detail && { detail }),
+    ...(documentation && { documentation: { kind: MarkupKind.Markdown, value: documentation } }),
+  }));
+}
+
+function complete(view: View, offset: number): Completion | undefined {
+  const { source } = view;
+  const lineStart = source.line(source.position(offset).line).start;
+  const before = source.text.slice(Math.max(lineStart, offset - lookBehind), offset);
+  const section = sectionAt(view, offset);
+  if (!section) return undefined;
+  if (/^\s*\.\p{L}*$/u.test(before)) {
+    // A line that reads as a header so far may yet become a directive of the section above.
+    return completeDirective({ view, section: sectionAt(view, lineStart - 1) ?? section, offset }, before.trimStart());
+  }
+  const cursor = { view, section, offset };
+  const line = [section.header, ...section.lines].find((candidate) => candidate && touches(candidate, offset));
+  if (line?.kind === "directive") {
+    const argument = source.text.slice(line.keyword.end, offset);
+    return argument.length < lookBehind ? completeArgument(cursor, line, argument.trimStart()) : undefined;
+  }
+  return line?.kind === "text" && section.kind === "title" ? completeTag(cursor, before) : undefined;
+}

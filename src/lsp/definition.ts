@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import type * as lsp from "vscode-languageserver";
+import type { Variable } from "../analysis/variables.ts";
+import { outputPathOf } from "../emit/header.ts";
+import { readSource } from "../project/files.ts";
+import type { Section } from "../syntax/ast.ts";
+import type { Location } from "../syntax/source.ts";
+import { occurrenceAt, type Meaning } from "./occurrences.ts";
+import { linkTo } from "./positions.ts";
+import { declarationOf, type View } from "./view.ts";
+
+/** A name leads to its declaration, and a section's own name leads on to the code generated for it. */
+export function definitionAt(view: View, offset: number): lsp.Location | undefined {
+  const occurrence = occurrenceAt(view, offset);
+  if (!occurrence) return undefined;
+  const { location, meaning } = occurrence;
+  const declared = declarationSite(meaning);
+  const isHeader = meaning.kind === "section" && declared && isSamePlace(declared, location);
+  const target = (isHeader && generatedFor(meaning.section, view)) || declared;
+  return target && linkTo(target);
+}
+
+export function isSamePlace(a: Location, b: Location): boolean {
+  return a.source.path === b.source.path && a.start === b.start;
+}
+
+export function declarationSite(meaning: Meaning): Location | undefined {
+  switch (meaning.kind) {
+    case "section":
+      return meaning.section.source.at(meaning.section.name);
+    case "field":
+      return meaning.field.location;
+    case "variable":
+      return firstTypedUse(meaning.variable);
+    case "alias":
+      return meaning.item.references.find(({ start }) => start === meaning.loop.alias!.start);
+    case "export":
+      return exportIn(meaning.path, meaning.name);
+  }
+}
+
+/** The use whose tag settled the variable's type, or else its first. */
+function firstTypedUse({ references, type }: Variable): Location | undefined {
+  const typedAt = type?.location;
+  const isInThatTag = ({ source, start }: Location) =>
+    source === typedAt?.source && start <= typedAt.start && !source.text.slice(start, typedAt.start).includes(">");
+  return references.find(isInThatTag) ?? references[0];
+}
+
+function generatedFor(section: Section, { directory }: View): Location | undefined {
+  const [name] = Object.values<string>(declarationOf(section, directory)?.exports ?? {});
+  return name === undefined ? undefined : exportIn(outputPathOf(section.source.path), name);
+}
+
+/** Where a TypeScript file declares a name, or else lists it among its exports. */
+function exportIn(path: string, name: string): Location | undefined {
+  if (!existsSync(path)) return undefined;
+  const { source } = readSource(path);
+  const word = String.raw`${name.replaceAll("$", "\\$")}(?![\p{ID_Continue}$])`;
+  const starts = [String.raw`(?:export|declare|async|abstract| )*(?:class|const|let|enum|function|interface|type) +`, String.raw`export[^;]*?[\s{,]`];
+  const match = starts.map((start) => new RegExp(`^${start}${word}`, "mu").exec(source.text)).find(Boolean);
+  if (!match) return undefined;
+  const end = match.index + match[0].length;
+  return source.at({ start: end - name.length, end });
+}

@@ -1,0 +1,131 @@
+// What each name in a file means. Definition, references, rename, hover and highlighting all start here.
+import type { Directory } from "../analysis/directory.ts";
+import type { CheckedFile, Declaration, Prompt } from "../analysis/model.ts";
+import { fieldsOf, type Field, type Shape } from "../analysis/shape.ts";
+import type { Variable } from "../analysis/variables.ts";
+import type { Directive, ListType, Section, TypeSyntax } from "../syntax/ast.ts";
+import type { SectionKind } from "../syntax/directives.ts";
+import type { Location, Word } from "../syntax/source.ts";
+import { namesOf } from "../syntax/words.ts";
+import { touches } from "./positions.ts";
+import { inside, namesIn, pathsOf, resolve, tagsOf, type Alias } from "./scopes.ts";
+import type { View } from "./view.ts";
+
+export type Meaning =
+  | { kind: "section"; section: Section }
+  /** A `.param` or `.field`, also where a prompt reads it from a `.type`. */
+  | { kind: "field"; field: Field }
+  | { kind: "variable"; variable: Variable }
+  | ({ kind: "alias" } & Alias)
+  /** What a `.ts` file of the directory exports. */
+  | { kind: "export"; name: string; path: string };
+
+export interface Occurrence {
+  location: Location;
+  meaning: Meaning;
+}
+
+type Found = [name: Word, meaning: Meaning | undefined];
+
+/** The kinds of section that a directive's argument names, in the order they are tried. */
+const kindsNamed: Partial<Record<SectionKind, Record<string, SectionKind[]>>> = {
+  title: { include: ["title"] },
+  agent: { system: ["title"], user: ["title"], returns: ["output"], tools: ["tool", "agent"] },
+};
+
+export function kindsNamedBy(section: Section, { name }: Directive): SectionKind[] {
+  return kindsNamed[section.kind]?.[name] ?? [];
+}
+
+export function occurrencesIn(file: CheckedFile, directory: Directory): Occurrence[] {
+  return directory.once(file, () =>
+    file.declarations
+      .flatMap((declaration) => namesInDeclaration(declaration, directory))
+      .flatMap(([name, meaning]) => (meaning ? [{ location: file.syntax.source.at(name), meaning }] : []))
+      .sort((a, b) => a.location.start - b.location.start),
+  );
+}
+
+export function occurrenceAt({ file, directory }: View, offset: number): Occurrence | undefined {
+  return occurrencesIn(file, directory).find(({ location }) => touches(location, offset));
+}
+
+function namesInDeclaration(declaration: Declaration, directory: Directory): Found[] {
+  const { section } = declaration;
+  const refer = (name: Word, kinds: SectionKind[]): Found => [name, sectionNamed(name, kinds, section, directory)];
+  const inDirectives = section.directives.flatMap((directive) => {
+    const names = directive.name === "tools" ? namesOf(directive.argument) : [directive.argument];
+    return names.map((name) => refer(name, kindsNamedBy(section, directive)));
+  });
+  return [
+    [section.name, section.header && { kind: "section", section }],
+    ...inDirectives,
+    ...section.fields.flatMap(({ type }) => typeNamesIn(type)).map((name) => refer(name, ["type"])),
+    ...(declaration.kind === "prompt" ? namesInPrompt(declaration, directory) : fieldNames(declaration)),
+  ];
+}
+
+function sectionNamed(name: Word, kinds: SectionKind[], from: Section, directory: Directory): Meaning | undefined {
+  const section = kinds.map((kind) => directory.lookUp(kind, name, from.source)).find(Boolean);
+  return section && { kind: "section", section };
+}
+
+export function typeNamesIn(type: TypeSyntax | undefined): Word[] {
+  if (type?.kind === "array") return typeNamesIn(type.item);
+  if (type?.kind === "union") return type.names;
+  return type?.kind === "named" ? [type.name] : [];
+}
+
+/** The fields of an object, or of the objects in a list. */
+export function membersOf(shape: Shape | undefined): Field[] {
+  if (shape?.kind === "array") return membersOf(shape.item);
+  return shape?.kind === "object" || shape?.kind === "named" ? fieldsOf(shape) : [];
+}
+
+export function ownShapeOf(declaration: Declaration): Shape | undefined {
+  if (declaration.kind === "type") return declaration.type.shape;
+  return "shape" in declaration ? declaration.shape : undefined;
+}
+
+function fieldNames(declaration: Declaration): Found[] {
+  return declaration.section.fields.flatMap(({ path }) => {
+    let shape = ownShapeOf(declaration);
+    return path.map((step): Found => {
+      const field = membersOf(shape).find(({ name }) => name === step.text);
+      shape = field?.shape;
+      return [step, field && { kind: "field", field }];
+    });
+  });
+}
+
+function namesInPrompt(prompt: Prompt, directory: Directory): Found[] {
+  const found: Found[] = [];
+  for (const { node, scope } of tagsOf(prompt)) {
+    for (const path of pathsOf(node)) {
+      const chain = resolve(namesIn(path), scope);
+      for (const [index, variable] of chain.entries()) {
+        const step = path.steps[index]!;
+        const alias = index === 0 ? scope.aliases.get(step.text) : undefined;
+        const field = membersOf(chain[index - 1]?.declared).find(({ name }) => name === step.text);
+        if (alias) found.push([step, { kind: "alias", ...alias }]);
+        else found.push([step, field ? { kind: "field", field } : { kind: "variable", variable }]);
+      }
+    }
+    if (node.kind !== "loop" || !node.alias) continue;
+    const alias = inside(node, scope).aliases.get(node.alias.text);
+    found.push([node.alias, alias && { kind: "alias", ...alias }]);
+    if (node.type) found.push(...elementName(node.type, prompt.section, directory));
+  }
+  return found;
+}
+
+function elementName({ element }: ListType, from: Section, directory: Directory): Found[] {
+  if (element.kind === "scalar") return [];
+  const { name } = element;
+  return [[name, sectionNamed(name, ["type"], from, directory) ?? exportNamed(name, "type", directory)]];
+}
+
+function exportNamed({ text: name }: Word, as: "type" | "value", { environment }: Directory): Meaning | undefined {
+  const [path] = environment.exportersOf(name, as);
+  return path === undefined ? undefined : { kind: "export", name, path };
+}

@@ -1,0 +1,104 @@
+// Enough to colour a file in an editor that has no grammar for it.
+import { SemanticTokensBuilder, type SemanticTokens } from "vscode-languageserver";
+import type { FieldSyntax, Literal, Section } from "../syntax/ast.ts";
+import type { SectionKind } from "../syntax/directives.ts";
+import type { Span } from "../syntax/source.ts";
+import { wordAt, wordsOf } from "../syntax/words.ts";
+import { occurrencesIn, type Meaning } from "./occurrences.ts";
+import { tagsOf, type TagNode } from "./scopes.ts";
+import type { View } from "./view.ts";
+
+// prettier-ignore
+export const tokenTypes = [
+  "keyword", "comment", "operator", "string", "number", "regexp", "type", "enumMember",
+  "class", "function", "variable", "parameter", "property",
+] as const;
+
+export type TokenType = (typeof tokenTypes)[number];
+export type Painted = [span: Span, type: TokenType];
+
+const sectionTokens: Partial<Record<SectionKind, TokenType>> = { title: "class", output: "type", type: "type" };
+
+export function semanticTokensOf({ source, file, directory }: View): SemanticTokens {
+  const tags = file.declarations.flatMap((declaration) => (declaration.kind === "prompt" ? tagsOf(declaration) : []));
+  // Of two that start together, the earlier in this list wins.
+  const painted = [
+    ...occurrencesIn(file, directory).map(({ location, meaning }): Painted => [location, tokenFor(meaning)]),
+    ...file.syntax.sections.flatMap(paintSection),
+    ...tags.flatMap(({ node }) => paintTag(node, source.text)),
+  ];
+  const builder = new SemanticTokensBuilder();
+  let paintedUpTo = 0;
+  for (const [span, type] of painted.sort(([a], [b]) => a.start - b.start)) {
+    if (span.start < paintedUpTo) continue;
+    paintedUpTo = span.end;
+    // Few editors take a token of several lines.
+    for (const { start, end } of wordsOf(wordAt(span.start, source.slice(span)), /[^\n]+/g)) {
+      const { line, character } = source.position(start);
+      builder.push(line, character, end - start, tokenTypes.indexOf(type), 0);
+    }
+  }
+  return { data: builder.build().data };
+}
+
+function tokenFor(meaning: Meaning): TokenType {
+  if (meaning.kind === "section") return sectionTokens[meaning.section.kind] ?? "function";
+  return ({ field: "property", variable: "variable", alias: "parameter", export: "type" } as const)[meaning.kind];
+}
+
+function paintSection(section: Section): Painted[] {
+  const painted = section.fields.flatMap((field) => paintField(field, section));
+  for (const line of [section.header, ...section.lines]) {
+    if (line?.kind === "comment") painted.push([line, "comment"]);
+    if (line?.kind !== "directive") continue;
+    painted.push([line.keyword, "keyword"]);
+    if (/^\d+$/.test(line.argument.text)) painted.push([line.argument, "number"]);
+  }
+  return painted;
+}
+
+const typeParts = /"(?:[^"\\]|\\.)*"|\/.+\/|-?\d+(?:\.\d+)?|\p{L}[\p{L}\p{N}_-]*/gu;
+
+function paintField({ type, default: value }: FieldSyntax, { source }: Section): Painted[] {
+  const parts = type ? wordsOf(wordAt(type.start, source.slice(type)), typeParts) : [];
+  const typeName = parts.find(({ text }) => /^\p{L}/u.test(text));
+  const painted = parts.map((part): Painted => {
+    if (part === typeName) return [part, "type"];
+    if (/^[-\d]/.test(part.text)) return [part, "number"];
+    return [part, part.text[0] === "/" ? "regexp" : part.text[0] === '"' ? "string" : "enumMember"];
+  });
+  return value ? [...painted, paintLiteral(value)] : painted;
+}
+
+function paintLiteral(literal: Literal): Painted {
+  const type = typeof literal.value;
+  return [literal, type === "string" || type === "number" ? type : "keyword"];
+}
+
+function paintTag(node: TagNode, text: string): Painted[] {
+  const painted = paintBrackets(node);
+  if (node.kind !== "variable" && node.close)
+    painted.push(...paintBrackets({ start: node.close.start - "</".length, end: node.close.end + ">".length }));
+  if (node.kind === "loop") {
+    const { type, alias } = node;
+    if (type) painted.push([type.element.kind === "scalar" ? type : { ...type, end: type.element.name.start }, "type"]);
+    if (type?.element.kind === "name") painted.push([type.element.name, "type"]);
+    if (alias) painted.push([wordAt(text.lastIndexOf("as", alias.start - "as".length), "as"), "keyword"]);
+  } else if (node.type) {
+    painted.push([node.type, "type"]);
+  }
+  if (node.kind === "condition") {
+    const { comparison, otherwise } = node;
+    if (otherwise) painted.push([otherwise.tag, "keyword"]);
+    if (comparison) painted.push([comparison.operatorSpan, "operator"]);
+    if (comparison && "value" in comparison.operand) painted.push(paintLiteral(comparison.operand));
+  }
+  return painted;
+}
+
+function paintBrackets({ start, end }: Span): Painted[] {
+  return [
+    [{ start, end: start + 2 }, "keyword"],
+    [{ start: end - 1, end }, "keyword"],
+  ];
+}
