@@ -9,6 +9,7 @@ const commands: Record<string, () => Promise<{ define(command: Command): void }>
   check: () => import("./check.ts"),
   lint: () => import("./lint.ts"),
   fmt: () => import("./fmt.ts"),
+  lsp: () => import("./lsp.ts"),
 };
 
 const program = new Command("af")

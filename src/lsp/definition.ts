@@ -3,20 +3,20 @@ import type * as lsp from "vscode-languageserver";
 import type { Variable } from "../analysis/variables.ts";
 import { outputPathOf } from "../emit/header.ts";
 import { readSource } from "../project/files.ts";
-import type { Section } from "../syntax/ast.ts";
 import type { Location } from "../syntax/source.ts";
 import { occurrenceAt, type Meaning } from "./occurrences.ts";
 import { linkTo } from "./positions.ts";
-import { declarationOf, type View } from "./view.ts";
+import { linkOf } from "./queries.ts";
+import { declarationOf, type AfView } from "./view.ts";
 
-/** A name leads to its declaration, and a section's own name leads on to the code generated for it. */
-export function definitionAt(view: View, offset: number): lsp.Location | undefined {
+/** A name leads to its declaration, and a declaration leads on to the code generated for it. */
+export function definitionAt(view: AfView, offset: number): lsp.Location | undefined {
   const occurrence = occurrenceAt(view, offset);
   if (!occurrence) return undefined;
   const { location, meaning } = occurrence;
   const declared = declarationSite(meaning);
-  const isHeader = meaning.kind === "section" && declared && isSamePlace(declared, location);
-  const target = (isHeader && generatedFor(meaning.section, view)) || declared;
+  const name = declared && isSamePlace(declared, location) ? generatedName(meaning, view) : undefined;
+  const target = (name && exportIn(outputPathOf(view.source.path), name)) || declared;
   return target && linkTo(target);
 }
 
@@ -34,6 +34,8 @@ export function declarationSite(meaning: Meaning): Location | undefined {
       return firstTypedUse(meaning.variable);
     case "alias":
       return meaning.item.references.find(({ start }) => start === meaning.loop.alias!.start);
+    case "query":
+      return meaning.query.location;
     case "export":
       return exportIn(meaning.path, meaning.name);
   }
@@ -47,9 +49,10 @@ function firstTypedUse({ references, type }: Variable): Location | undefined {
   return references.find(isInThatTag) ?? references[0];
 }
 
-function generatedFor(section: Section, { directory }: View): Location | undefined {
-  const [name] = Object.values<string>(declarationOf(section, directory)?.exports ?? {});
-  return name === undefined ? undefined : exportIn(outputPathOf(section.source.path), name);
+function generatedName(meaning: Meaning, { directory }: AfView): string | undefined {
+  if (meaning.kind === "query") return linkOf(meaning.user)?.query.exports.function;
+  if (meaning.kind !== "section") return undefined;
+  return Object.values<string>(declarationOf(meaning.section, directory)!.exports)[0];
 }
 
 /** Where a TypeScript file declares a name, or else lists it among its exports. */
@@ -57,7 +60,10 @@ function exportIn(path: string, name: string): Location | undefined {
   if (!existsSync(path)) return undefined;
   const { source } = readSource(path);
   const word = String.raw`${name.replaceAll("$", "\\$")}(?![\p{ID_Continue}$])`;
-  const starts = [String.raw`(?:export|declare|async|abstract| )*(?:class|const|let|enum|function|interface|type) +`, String.raw`export[^;]*?[\s{,]`];
+  const starts = [
+    String.raw`(?:export|declare|async|abstract| )*(?:class|const|let|enum|function|interface|type) +`,
+    String.raw`export[^;]*?[\s{,]`,
+  ];
   const match = starts.map((start) => new RegExp(`^${start}${word}`, "mu").exec(source.text)).find(Boolean);
   if (!match) return undefined;
   const end = match.index + match[0].length;

@@ -35,7 +35,10 @@ export function typeText(shape: Shape): string {
     case "float":
       return called(shape.kind, [rangeText(shape)]);
     case "enum":
-      return called("enum", shape.values.map(({ value }) => (/^[\w-]+$/.test(value) ? value : JSON.stringify(value))));
+      return called(
+        "enum",
+        shape.values.map(({ value }) => (/^[\w-]+$/.test(value) ? value : JSON.stringify(value))),
+      );
     case "array":
       return `[${rangeText(shape)}]${typeText(shape.item)}`;
     case "nullable":
@@ -43,7 +46,10 @@ export function typeText(shape: Shape): string {
     case "named":
       return called("type", [shape.type.name]);
     case "union":
-      return called("oneof", shape.variants.map(({ type }) => type.name));
+      return called(
+        "oneof",
+        shape.variants.map(({ type }) => type.name),
+      );
     case "imported":
       return shape.name;
     case "record":

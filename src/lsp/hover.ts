@@ -2,27 +2,58 @@ import { basename } from "node:path";
 import { MarkupKind, type Hover } from "vscode-languageserver";
 import type { Directory } from "../analysis/directory.ts";
 import type { Agent, Declaration } from "../analysis/model.ts";
+import type { QueryLink } from "../analysis/query-link.ts";
+import { checkQueryFile, type Query } from "../analysis/query.ts";
+import { paramsShape, rowShape } from "../analysis/sql-shape.ts";
 import { isOptional, shapeOf } from "../analysis/variables.ts";
-import type { Section } from "../syntax/ast.ts";
+import { directiveNamed, type Section } from "../syntax/ast.ts";
 import { findDirective, type DirectiveInfo } from "../syntax/directives.ts";
 import type { Span } from "../syntax/source.ts";
 import { scalars } from "../syntax/type.ts";
 import { codeBlock, fieldLines, inlineFields, operatorMeanings, paragraphs, typeMeanings } from "./describe.ts";
 import { occurrenceAt, ownShapeOf, type Meaning } from "./occurrences.ts";
 import { rangeOf, touches } from "./positions.ts";
+import { linkOf } from "./queries.ts";
 import { tagsOf } from "./scopes.ts";
-import { declarationOf, sectionAt, type View } from "./view.ts";
+import { declarationOf, sectionAt, type AfView, type QueryFileView, type View } from "./view.ts";
 
 type Note = [span: Span, markdown: string | undefined];
 
 export function hoverAt(view: View, offset: number): Hover | undefined {
-  const occurrence = occurrenceAt(view, offset);
-  const section = sectionAt(view, offset);
-  const notes: Note[] = occurrence
-    ? [[occurrence.location, describeMeaning(occurrence.meaning, view.directory)]]
-    : section ? keywordNotes(section, view.directory) : [];
+  const notes = "file" in view ? notesAround(view, offset) : queryNotes(view);
   const [span, value] = notes.find(([candidate]) => touches(candidate, offset)) ?? [];
-  return span && value ? { range: rangeOf(view.source.at(span)), contents: { kind: MarkupKind.Markdown, value } } : undefined;
+  return span && value
+    ? { range: rangeOf(view.source.at(span)), contents: { kind: MarkupKind.Markdown, value } }
+    : undefined;
+}
+
+function notesAround(view: AfView, offset: number): Note[] {
+  const occurrence = occurrenceAt(view, offset);
+  if (occurrence) return [[occurrence.location, describeMeaning(occurrence.meaning, view.directory)]];
+  const section = sectionAt(view, offset);
+  return section ? keywordNotes(section, view.directory) : [];
+}
+
+function queryNotes({ queryFile, sql }: QueryFileView): Note[] {
+  return checkQueryFile(queryFile, sql).queries.map((query) => {
+    const params = paramsShape(query.typed.params, query.int8).fields.flatMap(fieldLines);
+    return [query.location, paragraphs(params.length > 0 ? "Takes:" : "", codeBlock(params), describeResult(query))];
+  });
+}
+
+function describeResult({ name, command, typed, int8, exports }: Query): string {
+  if (!exports.row) return `\`${name} :${command}\` returns no rows.`;
+  const columns = rowShape(typed.columns, int8).fields.flatMap(fieldLines);
+  return paragraphs(`\`${name} :${command}\` returns \`${exports.row}\`:`, codeBlock(columns));
+}
+
+/** Where each of the query's arguments comes from, and what it returns. */
+function describeLink({ bindings, query }: QueryLink): string {
+  const origins = new Map(
+    bindings.map(({ field, from }) => [field.name, from === "caller" ? "the caller" : "the model"]),
+  );
+  const lines = Array.from(origins, ([name, origin]) => `- \`${name}\` comes from ${origin}`);
+  return paragraphs(lines.join("\n"), describeResult(query));
 }
 
 function describeDirective({ usage, summary }: DirectiveInfo): string {
@@ -38,12 +69,16 @@ function describeMeaning(meaning: Meaning, directory: Directory): string {
     case "variable": {
       const { variable } = meaning;
       const field = { name: variable.label, shape: shapeOf(variable), optional: isOptional(variable) };
-      return variable.opaque ? `\`${variable.label}\` has the type that TypeScript gives it.` : codeBlock(fieldLines(field));
+      return variable.opaque
+        ? `\`${variable.label}\` has the type that TypeScript gives it.`
+        : codeBlock(fieldLines(field));
     }
     case "alias": {
       const field = { name: meaning.loop.alias!.text, shape: shapeOf(meaning.item), optional: false };
       return paragraphs(codeBlock(fieldLines(field)), `Each item of \`${meaning.loop.path.text}\`.`);
     }
+    case "query":
+      return linkOf(meaning.user) ? describeDeclaration(meaning.user) : codeBlock([meaning.query.text], "sql");
     case "export":
       return `\`${meaning.name}\` is exported by \`${basename(meaning.path)}\`.`;
   }
@@ -52,11 +87,14 @@ function describeMeaning(meaning: Meaning, directory: Directory): string {
 function describeDeclaration(declaration: Declaration): string {
   const { section } = declaration;
   const shape = declaration.kind === "prompt" ? declaration.input : ownShapeOf(declaration);
-  const details = declaration.kind === "agent" ? agentLines(declaration) : shape ? inlineFields(shape).flatMap(fieldLines) : [];
+  const details =
+    declaration.kind === "agent" ? agentLines(declaration) : shape ? inlineFields(shape).flatMap(fieldLines) : [];
+  const link = linkOf(declaration);
   const exported = Object.values<string>(declaration.exports).map((name) => `\`${name}\``);
   return paragraphs(
     codeBlock([`.${section.kind} ${section.name.text}`, ...details]),
     section.description,
+    link && describeLink(link),
     exported.length > 0 ? `Generates ${exported.join(", ")}.` : "",
   );
 }
@@ -64,7 +102,12 @@ function describeDeclaration(declaration: Declaration): string {
 /** What the agent ends up with, defaults included. */
 function agentLines({ system, user, tools, output }: Agent): string[] {
   const toolNames = tools.map((used) => (used.kind === "tool" ? used.tool.name : used.name));
-  const settings = { system: system?.name, user: user?.name, tools: toolNames.join(", ") || "none", returns: output?.name };
+  const settings = {
+    system: system?.name,
+    user: user?.name,
+    tools: toolNames.join(", ") || "none",
+    returns: output?.name,
+  };
   return Object.entries(settings).flatMap(([directive, value]) => (value ? `.${directive} ${value}` : []));
 }
 
@@ -76,9 +119,12 @@ function keywordNotes(section: Section, directory: Directory): Note[] {
   };
   const notes: Note[] = section.fields.flatMap(({ type }) => (type ? [typeNote(type)] : []));
   for (const line of [section.header, ...section.lines]) {
-    if (line?.kind === "directive") notes.push([line.keyword, describeDirective(findDirective(line.name, section.kind)!)]);
+    if (line?.kind === "directive")
+      notes.push([line.keyword, describeDirective(findDirective(line.name, section.kind)!)]);
   }
   const declaration = declarationOf(section, directory);
+  const link = linkOf(declaration);
+  if (link?.isInline) notes.push([directiveNamed(section, "sql")!.argument, describeResult(link.query)]);
   for (const { node } of declaration?.kind === "prompt" ? tagsOf(declaration) : []) {
     if (node.type) notes.push(typeNote(node.type));
     if (node.kind !== "condition" || !node.comparison) continue;

@@ -3,13 +3,15 @@ import type { Directory } from "../analysis/directory.ts";
 import type { CheckedFile, Declaration, Prompt } from "../analysis/model.ts";
 import { fieldsOf, type Field, type Shape } from "../analysis/shape.ts";
 import type { Variable } from "../analysis/variables.ts";
+import type { DeclaredQuery } from "../sql/query-file.ts";
 import type { Directive, ListType, Section, TypeSyntax } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Location, Word } from "../syntax/source.ts";
 import { namesOf } from "../syntax/words.ts";
 import { touches } from "./positions.ts";
+import { argumentMentions, linkOf, queryMention, queryOf } from "./queries.ts";
 import { inside, namesIn, pathsOf, resolve, tagsOf, type Alias } from "./scopes.ts";
-import type { View } from "./view.ts";
+import type { AfView } from "./view.ts";
 
 export type Meaning =
   | { kind: "section"; section: Section }
@@ -17,6 +19,8 @@ export type Meaning =
   | { kind: "field"; field: Field }
   | { kind: "variable"; variable: Variable }
   | ({ kind: "alias" } & Alias)
+  /** `user` is the tool or route that names it here. */
+  | { kind: "query"; query: DeclaredQuery; user: Declaration }
   /** What a `.ts` file of the directory exports. */
   | { kind: "export"; name: string; path: string };
 
@@ -46,7 +50,7 @@ export function occurrencesIn(file: CheckedFile, directory: Directory): Occurren
   );
 }
 
-export function occurrenceAt({ file, directory }: View, offset: number): Occurrence | undefined {
+export function occurrenceAt({ file, directory }: AfView, offset: number): Occurrence | undefined {
   return occurrencesIn(file, directory).find(({ location }) => touches(location, offset));
 }
 
@@ -58,11 +62,23 @@ function namesInDeclaration(declaration: Declaration, directory: Directory): Fou
     return names.map((name) => refer(name, kindsNamedBy(section, directive)));
   });
   return [
-    [section.name, section.header && { kind: "section", section }],
+    // A route's header is made of other names.
+    [section.name, section.header && section.kind !== "route" ? { kind: "section", section } : undefined],
+    ...namesAroundQuery(declaration, directory),
     ...inDirectives,
     ...section.fields.flatMap(({ type }) => typeNamesIn(type)).map((name) => refer(name, ["type"])),
     ...(declaration.kind === "prompt" ? namesInPrompt(declaration, directory) : fieldNames(declaration)),
   ];
+}
+
+function namesAroundQuery(user: Declaration, directory: Directory): Found[] {
+  const [mention, link] = [queryMention(user.section), linkOf(user)];
+  const query = mention && queryOf(user, mention, directory);
+  const found = (link ? argumentMentions(user.section, link) : []).map(([name, field]): Found => [
+    name,
+    field && { kind: "field", field },
+  ]);
+  return query ? [...found, [mention, { kind: "query", query, user }]] : found;
 }
 
 function sectionNamed(name: Word, kinds: SectionKind[], from: Section, directory: Directory): Meaning | undefined {
@@ -70,7 +86,7 @@ function sectionNamed(name: Word, kinds: SectionKind[], from: Section, directory
   return section && { kind: "section", section };
 }
 
-export function typeNamesIn(type: TypeSyntax | undefined): Word[] {
+function typeNamesIn(type: TypeSyntax | undefined): Word[] {
   if (type?.kind === "array") return typeNamesIn(type.item);
   if (type?.kind === "union") return type.names;
   return type?.kind === "named" ? [type.name] : [];
@@ -84,7 +100,7 @@ export function membersOf(shape: Shape | undefined): Field[] {
 
 export function ownShapeOf(declaration: Declaration): Shape | undefined {
   if (declaration.kind === "type") return declaration.type.shape;
-  return "shape" in declaration ? declaration.shape : undefined;
+  return "shape" in declaration ? declaration.shape : linkOf(declaration)?.inputs;
 }
 
 function fieldNames(declaration: Declaration): Found[] {

@@ -1,70 +1,97 @@
 import { existsSync } from "node:fs";
 import { dirname } from "node:path";
 import { Directory, entry, type Environment } from "../analysis/directory.ts";
-import { tooLarge } from "../diagnostics/catalogue/files.ts";
+import { runsQuery } from "../analysis/query-lookup.ts";
+import type { SqlPackage } from "../analysis/query.ts";
 import { isAfFile, openFolder, type Folder } from "../project/discover.ts";
-import { afPathsIn, parseFile } from "../project/load.ts";
+import type { readSource } from "../project/files.ts";
+import { afPathsIn, parseText } from "../project/load.ts";
+import type { SqlLoader } from "../project/sql-loader.ts";
 import { exportFinder } from "../project/typescript-exports.ts";
-import type { SyntaxFile } from "../syntax/ast.ts";
-import { limits } from "../syntax/limits.ts";
-import { parse } from "../syntax/parse.ts";
-import type { Source } from "../syntax/source.ts";
+import type { Section, SyntaxFile } from "../syntax/ast.ts";
+import { roleOf } from "../watch/folder-watcher.ts";
+
+/** What a folder needs from the workspace around it. */
+export interface Surroundings {
+  openPaths(): string[];
+  /** Prefers an editor's text to the disk's. */
+  read: typeof readSource;
+  watchFolder(path: string): Promise<void>;
+  sqlLoaderFor(folder: Folder): Promise<SqlLoader>;
+}
 
 /** What the disk says of a folder, apart from the text of its `.af` files. */
 interface Listing {
   folder: Folder;
   afPaths: string[];
-  environment: Environment;
+  exportersOf: Environment["exportersOf"];
 }
 
-/** A folder that an editor has opened a file of. Each file is parsed once per change, from its buffer if it has one. */
+export interface Snapshot {
+  directory: Directory;
+  /** Asks Postgres about the untyped queries of these files and of the query files. True if there were any. */
+  type(files: readonly SyntaxFile[]): Promise<boolean>;
+}
+
+/** A folder that an editor has opened a file of. Each file is parsed once per change. */
 export class OpenFolder {
   readonly #path: string;
-  readonly #buffers: ReadonlyMap<string, Source>;
-  readonly #watch: (folder: string) => Promise<void>;
+  readonly #surroundings: Surroundings;
   readonly #parsed = new Map<string, SyntaxFile | undefined>();
   #listing: Promise<Listing> | undefined;
-  #latest: { listing: Listing; directory: Directory } | undefined;
+  #snapshot: Promise<Snapshot> | undefined;
 
-  constructor(path: string, buffers: ReadonlyMap<string, Source>, watch: (folder: string) => Promise<void>) {
-    this.#watch = watch;
+  constructor(path: string, surroundings: Surroundings) {
     this.#path = path;
-    this.#buffers = buffers;
+    this.#surroundings = surroundings;
+  }
+
+  snapshot(): Promise<Snapshot> {
+    return (this.#snapshot ??= this.#takeSnapshot());
+  }
+
+  forgetSnapshot(): void {
+    this.#snapshot = undefined;
   }
 
   forgetFile(path: string): void {
     this.#parsed.delete(path);
-    this.#latest = undefined;
+    this.forgetSnapshot();
   }
 
   forgetListing(): void {
     this.#listing = undefined;
+    this.forgetSnapshot();
   }
 
-  async directory(): Promise<Directory> {
-    const listing = await (this.#listing ??= this.#watch(this.#path).then(() => list(this.#path)));
-    if (this.#latest?.listing !== listing) {
-      this.#latest = { listing, directory: new Directory(this.#files(listing), listing.environment) };
-    }
-    return this.#latest.directory;
+  async #list(): Promise<Listing> {
+    const path = this.#path;
+    await this.#surroundings.watchFolder(path);
+    const folder = existsSync(path) ? await openFolder(path) : { path, fileNames: [], config: undefined };
+    return { folder, afPaths: afPathsIn(folder), exportersOf: exportFinder(folder) };
   }
 
-  #files({ afPaths }: Listing): SyntaxFile[] {
-    const isUnsaved = (path: string) => dirname(path) === this.#path && isAfFile(path) && !afPaths.includes(path);
-    const unsaved = [...this.#buffers.keys()].filter(isUnsaved);
+  async #takeSnapshot(): Promise<Snapshot> {
+    const { folder, afPaths, exportersOf } = await (this.#listing ??= this.#list());
+    const open = this.#surroundings.openPaths().filter((path) => dirname(path) === this.#path);
+    const unsaved = open.filter((path) => isAfFile(path) && !afPaths.includes(path));
     const paths = unsaved.length > 0 ? [...afPaths, ...unsaved].sort() : afPaths;
-    return paths.flatMap((path) => entry(this.#parsed, path, () => this.#parse(path)) ?? []);
-  }
+    const parse = (path: string) =>
+      open.includes(path) || existsSync(path) ? parseText(this.#surroundings.read(path)) : undefined;
+    const files = paths.flatMap((path) => entry(this.#parsed, path, () => parse(path)) ?? []);
 
-  #parse(path: string): SyntaxFile | undefined {
-    const source = this.#buffers.get(path);
-    if (!source) return existsSync(path) ? parseFile(path) : undefined;
-    if (Buffer.byteLength(source.text) <= limits.fileBytes) return parse(source);
-    return { source, sections: [], diagnostics: [tooLarge(source.at({ start: 0, end: 0 }), limits.fileBytes)] };
+    const usesSql =
+      open.some((path) => roleOf(path) === "sql") || files.some(({ sections }) => sections.some(needsSql));
+    const loader = usesSql ? await this.#surroundings.sqlLoaderFor(folder) : undefined;
+    const sql: SqlPackage[] = (await loader?.packagesFor(folder)) ?? [];
+    return {
+      directory: new Directory(files, { exportersOf, sql }),
+      type: async (some) => (await loader?.type(sql, some)) ?? false,
+    };
   }
 }
 
-async function list(path: string): Promise<Listing> {
-  const folder = existsSync(path) ? await openFolder(path) : { path, fileNames: [], config: undefined };
-  return { folder, afPaths: afPathsIn(folder), environment: { exportersOf: exportFinder(folder) } };
+/** A `.sqlc` with no argument yet runs no query, but completion has queries to offer it. */
+function needsSql(section: Section): boolean {
+  return runsQuery(section) || section.lines.some((line) => line.kind === "directive" && line.name === "sqlc");
 }

@@ -3,23 +3,25 @@ import { checkFile } from "../analysis/check.ts";
 import { entry, type Directory } from "../analysis/directory.ts";
 import type { CheckedFile, Declaration, Prompt } from "../analysis/model.ts";
 import type { Variable } from "../analysis/variables.ts";
+import { isAfFile } from "../project/discover.ts";
 import type { Location } from "../syntax/source.ts";
 import { declarationSite, isSamePlace } from "./definition.ts";
 import { occurrenceAt, occurrencesIn, type Meaning } from "./occurrences.ts";
 import { linkTo, rangeOf } from "./positions.ts";
-import type { View } from "./view.ts";
+import type { AfView } from "./view.ts";
 
-export function referencesAt(view: View, offset: number, { context }: lsp.ReferenceParams): lsp.Location[] {
+export function referencesAt(view: AfView, offset: number, { context }: lsp.ReferenceParams): lsp.Location[] {
   const meaning = occurrenceAt(view, offset)?.meaning;
   if (!meaning) return [];
   // A variable has no declaration apart from its uses.
   const leftOut = context.includeDeclaration || meaning.kind === "variable" ? undefined : declarationSite(meaning);
-  const locations = referencesTo(meaning, view.directory);
+  const inQueryFile = meaning.kind === "query" && !isAfFile(meaning.query.location.source.path);
+  const locations = [...(inQueryFile ? [meaning.query.location] : []), ...referencesTo(meaning, view.directory)];
   return locations.filter((location) => !leftOut || !isSamePlace(location, leftOut)).map(linkTo);
 }
 
 /** Editors ask on every move of the cursor, so this looks no further than the file. */
-export function highlightsAt(view: View, offset: number): lsp.DocumentHighlight[] {
+export function highlightsAt(view: AfView, offset: number): lsp.DocumentHighlight[] {
   const meaning = occurrenceAt(view, offset)?.meaning;
   if (!meaning) return [];
   return occurrencesIn(view.file, view.directory)
@@ -47,6 +49,8 @@ function identityOf(meaning: Meaning): unknown {
       return meaning.variable;
     case "alias":
       return meaning.loop;
+    case "query":
+      return meaning.query.location;
     case "export":
       return `${meaning.name} in ${meaning.path}`;
   }

@@ -2,6 +2,7 @@ import { LSPErrorCodes, ResponseError, type Range, type WorkspaceEdit } from "vs
 import { checkFile } from "../analysis/check.ts";
 import { Directory, entry } from "../analysis/directory.ts";
 import { pascalCase } from "../analysis/names.ts";
+import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { quote } from "../diagnostics/words.ts";
 import { parse } from "../syntax/parse.ts";
@@ -9,7 +10,7 @@ import { Source, type Location, type Span } from "../syntax/source.ts";
 import { occurrenceAt, type Meaning, type Occurrence } from "./occurrences.ts";
 import { rangeOf, uriOf } from "./positions.ts";
 import { referencesTo } from "./references.ts";
-import { viewOf, type View } from "./view.ts";
+import { afViewOf, sectionAt, type AfView } from "./view.ts";
 
 /** Replacements, in the order of each file's text. */
 type Edits = Map<Source, (Span & { newText: string })[]>;
@@ -18,20 +19,22 @@ function refusal(message: string): ResponseError {
   return new ResponseError(LSPErrorCodes.RequestFailed, message);
 }
 
-export function renameRangeAt(view: View, offset: number): Range | undefined {
+export function renameRangeAt(view: AfView, offset: number): Range | undefined {
   const occurrence = renamableAt(view, offset);
   return occurrence && rangeOf(occurrence.location);
 }
 
-function renamableAt(view: View, offset: number): Occurrence | undefined {
+function renamableAt(view: AfView, offset: number): Occurrence | undefined {
   const occurrence = occurrenceAt(view, offset);
   const meaning = occurrence?.meaning;
   if (meaning?.kind === "export") throw refusal(`Rename ${quote(meaning.name)} in its TypeScript file.`);
   if (meaning?.kind === "section" && !meaning.section.header) throw refusal("This prompt is named after its file.");
+  const isArgument = meaning?.kind === "field" && runsQuery(sectionAt(view, offset)!);
+  if (isArgument || meaning?.kind === "query") throw refusal("This name comes from SQL, so change it by hand.");
   return occurrence;
 }
 
-export function rename(view: View, offset: number, newName: string): WorkspaceEdit | undefined {
+export function rename(view: AfView, offset: number, newName: string): WorkspaceEdit | undefined {
   const occurrence = renamableAt(view, offset);
   if (!occurrence) return undefined;
   const edits: Edits = new Map();
@@ -59,7 +62,7 @@ function requireSameMeaning(edits: Edits, newName: string, before: Directory): v
   const files = before.files.map((file) => (edits.has(file.source) ? parse(edited(file.source, edits)) : file));
   const after = new Directory(files, before.environment);
   const [source, [first]] = [...edits][0]!;
-  const renamed = occurrenceAt(viewOf(source.path, after)!, first!.start);
+  const renamed = occurrenceAt(afViewOf(source.path, after)!, first!.start);
   if (!renamed || renamed.location.source.slice(renamed.location) !== first!.newText)
     throw refusal(`${quote(newName)} is not a valid name here.`);
 

@@ -1,12 +1,13 @@
 // Enough to colour a file in an editor that has no grammar for it.
 import { SemanticTokensBuilder, type SemanticTokens } from "vscode-languageserver";
+import { tokenize } from "../sql/tokens.ts";
 import type { FieldSyntax, Literal, Section } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
-import type { Span } from "../syntax/source.ts";
+import type { Span, Word } from "../syntax/source.ts";
 import { wordAt, wordsOf } from "../syntax/words.ts";
 import { occurrencesIn, type Meaning } from "./occurrences.ts";
 import { tagsOf, type TagNode } from "./scopes.ts";
-import type { View } from "./view.ts";
+import type { AfView } from "./view.ts";
 
 // prettier-ignore
 export const tokenTypes = [
@@ -19,7 +20,7 @@ export type Painted = [span: Span, type: TokenType];
 
 const sectionTokens: Partial<Record<SectionKind, TokenType>> = { title: "class", output: "type", type: "type" };
 
-export function semanticTokensOf({ source, file, directory }: View): SemanticTokens {
+export function semanticTokensOf({ source, file, directory }: AfView): SemanticTokens {
   const tags = file.declarations.flatMap((declaration) => (declaration.kind === "prompt" ? tagsOf(declaration) : []));
   // Of two that start together, the earlier in this list wins.
   const painted = [
@@ -43,23 +44,43 @@ export function semanticTokensOf({ source, file, directory }: View): SemanticTok
 
 function tokenFor(meaning: Meaning): TokenType {
   if (meaning.kind === "section") return sectionTokens[meaning.section.kind] ?? "function";
-  return ({ field: "property", variable: "variable", alias: "parameter", export: "type" } as const)[meaning.kind];
+  return ({ field: "property", query: "function", variable: "variable", alias: "parameter", export: "type" } as const)[
+    meaning.kind
+  ];
 }
 
 function paintSection(section: Section): Painted[] {
   const painted = section.fields.flatMap((field) => paintField(field, section));
+  if (section.sql) painted.push(...paintSql(section.sql));
   for (const line of [section.header, ...section.lines]) {
     if (line?.kind === "comment") painted.push([line, "comment"]);
     if (line?.kind !== "directive") continue;
     painted.push([line.keyword, "keyword"]);
     if (/^\d+$/.test(line.argument.text)) painted.push([line.argument, "number"]);
+    if (line.name === "sql") painted.push([line.argument, "enumMember"]);
   }
   return painted;
 }
 
+const sqlKeywords = new Set(
+  `all and any as asc between by case conflict cross default delete desc distinct do else end except exists false filter
+   for from full group having ilike in inner insert intersect into is join lateral left like limit not nothing null
+   offset on or order outer over partition recursive returning right select set then true union update using values
+   when where with`.split(/\s+/),
+);
+
+function paintSql(sql: Word): Painted[] {
+  return tokenize(sql.text).flatMap(({ kind, text, start }): Painted[] => {
+    const span = wordAt(sql.start + start, text);
+    if (kind === "string" || kind === "comment") return [[span, kind]];
+    if (sqlKeywords.has(text.toLowerCase())) return [[span, "keyword"]];
+    return /^\d/.test(text) ? [[span, "number"]] : [];
+  });
+}
+
 const typeParts = /"(?:[^"\\]|\\.)*"|\/.+\/|-?\d+(?:\.\d+)?|\p{L}[\p{L}\p{N}_-]*/gu;
 
-function paintField({ type, default: value }: FieldSyntax, { source }: Section): Painted[] {
+function paintField({ path, type, default: value }: FieldSyntax, { source }: Section): Painted[] {
   const parts = type ? wordsOf(wordAt(type.start, source.slice(type)), typeParts) : [];
   const typeName = parts.find(({ text }) => /^\p{L}/u.test(text));
   const painted = parts.map((part): Painted => {
@@ -67,6 +88,7 @@ function paintField({ type, default: value }: FieldSyntax, { source }: Section):
     if (/^[-\d]/.test(part.text)) return [part, "number"];
     return [part, part.text[0] === "/" ? "regexp" : part.text[0] === '"' ? "string" : "enumMember"];
   });
+  painted.push(...path.map((step): Painted => [step, "property"]));
   return value ? [...painted, paintLiteral(value)] : painted;
 }
 

@@ -5,7 +5,7 @@ import type { SectionKind } from "../syntax/directives.ts";
 import { inlineFields, typeText } from "./describe.ts";
 import { ownShapeOf } from "./occurrences.ts";
 import { rangeOf, touches } from "./positions.ts";
-import type { View } from "./view.ts";
+import type { AfView } from "./view.ts";
 
 const symbolKinds: Partial<Record<SectionKind, SymbolKind>> = {
   title: SymbolKind.Class,
@@ -15,7 +15,7 @@ const symbolKinds: Partial<Record<SectionKind, SymbolKind>> = {
   agent: SymbolKind.Module,
 };
 
-export function symbolsOf({ file }: View): DocumentSymbol[] {
+export function symbolsOf({ file }: AfView): DocumentSymbol[] {
   return file.declarations.map((declaration) => {
     const { section } = declaration;
     const shape = declaration.kind === "prompt" ? declaration.input : ownShapeOf(declaration);

@@ -5,11 +5,12 @@ import type { CheckedFile } from "../analysis/model.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { emitFile } from "../emit/file.ts";
-import type { Typer } from "../sql/typer.ts";
+import type { SyntaxFile } from "../syntax/ast.ts";
 import { isSelected, type Folder } from "./discover.ts";
 import { afPathsIn, loadDirectory, parseFile } from "./load.ts";
 import { planOutputs, type Draft, type Plan } from "./outputs.ts";
 import { emitOptionsFor } from "./specifiers.ts";
+import type { SqlLoader } from "./sql-loader.ts";
 import type { SqlStep } from "./sql-step.ts";
 
 export interface Analysis {
@@ -22,20 +23,24 @@ export interface Analysis {
 
 export type Compilation = Omit<Analysis, "drafts"> & Plan;
 
+/** What a watcher keeps from one compilation to the next. */
 export interface CompileOptions {
-  /** One that outlives the compilation, so that a watcher starts Postgres only once. */
-  typer?: Typer | undefined;
+  sqlLoader?: SqlLoader | undefined;
+  parse?: (path: string) => SyntaxFile;
 }
 
-export async function analyze(folders: readonly Folder[], { typer }: CompileOptions = {}): Promise<Analysis> {
+export async function analyze(
+  folders: readonly Folder[],
+  { sqlLoader, parse = parseFile }: CompileOptions = {},
+): Promise<Analysis> {
   let sql: SqlStep | undefined;
   const directories = new Map<Folder, Directory>();
   try {
     for (const folder of folders) {
-      const files = afPathsIn(folder).map(parseFile);
+      const files = afPathsIn(folder).map(parse);
       const hasSql =
         folder.fileNames.some((name) => /\.sql$/i.test(name)) || files.some(({ sections }) => sections.some(runsQuery));
-      if (hasSql) sql ??= new (await import("./sql-step.ts")).SqlStep(typer);
+      if (hasSql) sql ??= new (await import("./sql-step.ts")).SqlStep(sqlLoader);
       directories.set(folder, loadDirectory(folder, files, hasSql ? await sql!.packagesFor(folder, files) : []));
     }
   } finally {

@@ -8,7 +8,11 @@ import { readSource } from "./files.ts";
 import { exportFinder } from "./typescript-exports.ts";
 
 export function parseFile(path: string): SyntaxFile {
-  const { source, problem } = readSource(path);
+  return parseText(readSource(path));
+}
+
+/** Parses what was read, unless it could not be taken as text. */
+export function parseText({ source, problem }: ReturnType<typeof readSource>): SyntaxFile {
   return problem ? { source, sections: [], diagnostics: [problem] } : parse(source);
 }
 

@@ -6,7 +6,6 @@ import { checkQueryFile, type SqlPackage } from "../analysis/query.ts";
 import { sharedQueryFile } from "../diagnostics/catalogue/sql.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { emitQueryFile } from "../emit/query.ts";
-import type { Typer } from "../sql/typer.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
 import type { Source } from "../syntax/source.ts";
 import { isSelected, openFolder, type Folder } from "./discover.ts";
@@ -19,9 +18,9 @@ export class SqlStep {
   readonly #loader: SqlLoader;
   readonly #packages = new Set<SqlPackage>();
 
-  /** A `typer` that is passed in stays open, so that a watcher starts Postgres only once. */
-  constructor(typer?: Typer) {
-    this.#loader = new SqlLoader(typer ?? this.#ownTyper);
+  /** The typer of a `loader` that is passed in stays open, so that a watcher starts Postgres only once. */
+  constructor(loader?: SqlLoader) {
+    this.#loader = loader ?? new SqlLoader(this.#ownTyper);
   }
 
   /** The typed packages for a folder, or none if it neither runs a query nor holds a query file. */

@@ -1,30 +1,43 @@
-import { basename, dirname } from "node:path";
+import { basename } from "node:path";
+import { entry } from "../analysis/directory.ts";
+import { runsQuery } from "../analysis/query-lookup.ts";
 import { looksGenerated, outputPathOf } from "../emit/header.ts";
 import { analyze, type Compilation } from "../project/compile.ts";
 import type { Folder } from "../project/discover.ts";
 import { readIfPresent } from "../project/files.ts";
+import { parseFile } from "../project/load.ts";
 import { isCurrent, planOutputs, type Output } from "../project/outputs.ts";
+import type { SqlLoader } from "../project/sql-loader.ts";
+import type { SyntaxFile } from "../syntax/ast.ts";
 import { roleOf } from "./folder-watcher.ts";
 
 /** The latest compilation of one folder, and what it takes to redo as little of it as possible. */
 export class FolderBuild {
   compilation: Compilation = { files: [], diagnostics: [], outputs: [], orphans: [] };
   isStale = true;
+  readonly #parsed = new Map<string, SyntaxFile>();
   /** By output path. `emitted` is the text before Prettier, which is the slow step. */
   #generated = new Map<string, { emitted: string; output: Output }>();
 
-  /** Takes note of a changed file, in this folder or elsewhere. */
-  notice(path: string, folder: string): void {
-    if (roleOf(path) === "sql") this.isStale = true;
-    if (dirname(path) !== folder || !roleOf(path)) return;
+  /** Whether a change to a schema or query file matters to it. */
+  usesSql({ fileNames }: Folder): boolean {
+    const hasSqlFile = fileNames.some((name) => roleOf(name) === "sql");
+    return hasSqlFile || [...this.#parsed.values()].some(({ sections }) => sections.some(runsQuery));
+  }
+
+  /** Takes note of a change to one of the folder's files. */
+  notice(path: string): void {
+    if (!roleOf(path)) return;
     if (looksGenerated(basename(path)) && this.#isAsPlanned(path)) return;
+    this.#parsed.delete(path);
     this.#generated.delete(path);
     this.isStale = true;
   }
 
-  /** Compiles the folder again, and returns the outputs that may differ from last time. */
-  async update(folder: Folder): Promise<Output[]> {
-    const { files, diagnostics, drafts } = await analyze([folder]);
+  /** Compiles the folder again, and returns it with only the outputs that may differ from last time. */
+  async update(folder: Folder, sqlLoader: SqlLoader): Promise<Compilation> {
+    const parse = (path: string) => entry(this.#parsed, path, () => parseFile(path));
+    const { files, diagnostics, drafts } = await analyze([folder], { sqlLoader, parse });
     const emitted = new Map<string, string>();
     const kept = new Map<string, Output>();
     const changedDrafts = drafts.map((draft) => {
@@ -42,7 +55,7 @@ export class FolderBuild {
     this.#generated = new Map(outputs.map((output) => [output.path, { emitted: emitted.get(output.path)!, output }]));
     this.compilation = { files, outputs, orphans: plan.orphans, diagnostics: [...diagnostics, ...plan.diagnostics] };
     this.isStale = false;
-    return plan.outputs;
+    return { ...this.compilation, outputs: plan.outputs };
   }
 
   /** Writing outputs and removing orphans are changes too, which call for nothing more. */

@@ -17,7 +17,7 @@ export function roleOf(path: string): Role | undefined {
   if (configFile.test(name)) return "config";
   if (name.startsWith(".")) return undefined;
   if (/\.af$/i.test(name)) return "af";
-  if (/\.sql$/i.test(name)) return "sql";
+  if (/\.sql$|^_journal\.json$/i.test(name)) return "sql";
   return /\.(?:[cm]?ts|tsx)$/.test(name) ? "typescript" : undefined;
 }
 

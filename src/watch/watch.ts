@@ -1,14 +1,15 @@
 // Compiles a project again whenever its files change.
 import { dirname } from "node:path";
 import { entry } from "../analysis/directory.ts";
-import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { looksGenerated } from "../emit/header.ts";
 import type { Compilation } from "../project/compile.ts";
 import { discover, isAfFile, type Folder } from "../project/discover.ts";
 import type { Plan } from "../project/outputs.ts";
 import { forgetPrettierConfigs } from "../project/prettier.ts";
+import { lazyTyper, SqlLoader } from "../project/sql-loader.ts";
 import { FolderBuild } from "./folder-build.ts";
 import { FolderWatcher, roleOf, withConfigFolders } from "./folder-watcher.ts";
+import { affectsSql, sqlFoldersOf } from "./sql-folders.ts";
 
 export interface WatchOptions {
   cwd?: string | undefined;
@@ -37,6 +38,9 @@ class ProjectWatcher {
   readonly #watcher: FolderWatcher;
   readonly #builds = new Map<string, FolderBuild>();
   readonly #changed = new Set<string>();
+  readonly #typer = lazyTyper();
+  #sqlLoader = new SqlLoader(this.#typer);
+  #sqlFolders = new Set<string>();
   #running: Promise<void>;
   #timer: NodeJS.Timeout | undefined;
   #failure: string | undefined;
@@ -60,7 +64,7 @@ class ProjectWatcher {
     this.#isClosed = true;
     clearTimeout(this.#timer);
     await this.#running;
-    await this.#watcher.close();
+    await Promise.all([this.#watcher.close(), this.#typer.close()]);
   }
 
   #schedule(delayMs: number): void {
@@ -79,7 +83,7 @@ class ProjectWatcher {
       this.#failure = undefined;
     } catch (error) {
       // There is no telling how much was written.
-      this.#builds.clear();
+      this.#startAfresh();
       this.#owesReport = true;
       if (this.#failure !== String(error)) this.#options.onError(error as Error);
       this.#failure = String(error);
@@ -88,42 +92,55 @@ class ProjectWatcher {
   }
 
   async #compile(): Promise<void> {
-    this.#noticeChanges();
-    const folders = await this.#discoverAndWatch();
+    const changed = [...this.#changed];
+    this.#changed.clear();
+    if (changed.some((path) => roleOf(path) === "config")) this.#startAfresh();
+    for (const path of changed) this.#builds.get(dirname(path))?.notice(path);
+    const folders = (await this.#discoverAndWatch()).filter(hasWork);
     const present = new Set(folders.map(({ path }) => path));
     for (const path of this.#builds.keys()) {
       if (!present.has(path)) this.#owesReport = this.#builds.delete(path);
     }
 
-    const changes: Plan = { outputs: [], orphans: [], diagnostics: [] };
-    for (const folder of folders) {
-      const build = entry(this.#builds, folder.path, () => new FolderBuild());
-      if (!build.isStale) continue;
-      changes.outputs.push(...(await build.update(folder)));
-      changes.orphans.push(...build.compilation.orphans);
-      this.#owesReport = true;
-    }
-    if (!this.#owesReport) return;
+    const hasSqlChanged = changed.some((path) => affectsSql(path, this.#sqlFolders));
+    const updates = await this.#update(folders, hasSqlChanged);
+    // Only a compilation shows which folders use SQL. What was read before it was watched is read again.
+    this.#sqlFolders = await sqlFoldersOf(folders.filter((folder) => this.#buildOf(folder).usesSql(folder)));
+    if (await this.#watcher.watch(this.#sqlFolders)) updates.push(...(await this.#update(folders, true)));
+
+    if (updates.length === 0 && !this.#owesReport) return;
     this.#owesReport = false;
-    await this.#options.onCompilation(merged(folders.map(({ path }) => this.#builds.get(path)!.compilation)), changes);
+    const compilation = merged(folders.map((folder) => this.#buildOf(folder).compilation));
+    await this.#options.onCompilation(compilation, merged(updates));
   }
 
-  #noticeChanges(): void {
-    const paths = [...this.#changed];
-    this.#changed.clear();
-    if (paths.some((path) => roleOf(path) === "config")) {
-      this.#builds.clear();
-      forgetPrettierConfigs();
+  async #update(folders: Folder[], hasSqlChanged: boolean): Promise<Compilation[]> {
+    if (hasSqlChanged) this.#sqlLoader = new SqlLoader(this.#typer);
+    const updates: Compilation[] = [];
+    for (const folder of folders) {
+      const build = this.#buildOf(folder);
+      if (build.isStale || (hasSqlChanged && build.usesSql(folder)))
+        updates.push(await build.update(folder, this.#sqlLoader));
     }
-    for (const [folder, build] of this.#builds) for (const path of paths) build.notice(path, folder);
+    return updates;
   }
 
-  /** The folders with anything to compile. A new folder is listed again once it is watched, so no file slips by. */
+  #buildOf({ path }: Folder): FolderBuild {
+    return entry(this.#builds, path, () => new FolderBuild());
+  }
+
+  #startAfresh(): void {
+    this.#builds.clear();
+    this.#sqlLoader = new SqlLoader(this.#typer);
+    forgetPrettierConfigs();
+  }
+
+  /** A new folder is listed again once it is watched, so no file slips by. */
   async #discoverAndWatch(): Promise<Folder[]> {
     for (;;) {
       const folders = await discover(this.#patterns, this.#options.cwd);
-      const hasGrown = await this.#watcher.watchOnly(foldersToWatch(folders));
-      if (!hasGrown) return folders.filter(hasWork);
+      const hasGrown = await this.#watcher.watchOnly([...foldersToWatch(folders), ...this.#sqlFolders]);
+      if (!hasGrown) return folders;
     }
   }
 }
@@ -141,15 +158,21 @@ function hasWork({ fileNames }: Folder): boolean {
   return fileNames.some((name) => isAfFile(name) || roleOf(name) === "sql" || looksGenerated(name));
 }
 
+/** A query file is generated, and a broken migration reported, by every folder that uses it. */
 function merged(parts: Compilation[]): Compilation {
-  // Every folder that uses a broken migration reports it.
-  const keyOf = ({ code, message, location }: Diagnostic) =>
-    `${location.source.path}:${location.start} ${code} ${message}`;
-  const diagnostics = new Map(parts.flatMap((part) => part.diagnostics).map((found) => [keyOf(found), found]));
+  const outputs = parts.flatMap((part) => part.outputs);
+  const diagnostics = parts.flatMap((part) => part.diagnostics);
   return {
     files: parts.flatMap(({ files }) => files),
-    outputs: parts.flatMap(({ outputs }) => outputs),
+    outputs: uniqueBy(outputs, ({ path }) => path),
     orphans: parts.flatMap(({ orphans }) => orphans),
-    diagnostics: [...diagnostics.values()],
+    diagnostics: uniqueBy(
+      diagnostics,
+      ({ message, location }) => `${location.source.path}:${location.start} ${message}`,
+    ),
   };
+}
+
+function uniqueBy<Item>(items: Item[], keyOf: (item: Item) => string): Item[] {
+  return [...new Map(items.map((item) => [keyOf(item), item])).values()];
 }

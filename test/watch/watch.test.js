@@ -1,6 +1,6 @@
 import { renameSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createProject } from "../support/project.js";
+import { createProject, generate } from "../support/project.js";
 import { holds, isGone, startWatching } from "./support.js";
 
 async function watched(files, { args = [], ...options } = {}) {
@@ -76,7 +76,8 @@ test("folders may be added, renamed and replaced, and ignored ones stay ignored"
 });
 
 test("a deleted or edited output comes back", async () => {
-  const { project } = await watched({ "hello.af": "Hello" });
+  const project = await generate({ "hello.af": "Hello" });
+  await startWatching(project).prints("watching for changes");
   const generated = project.read("hello_af.ts");
   project.remove("hello_af.ts");
   await holds(project, "hello_af.ts", generated);
@@ -103,4 +104,21 @@ test("a broken config is reported, even at the start, and can be mended", async 
   await watcher.prints("agentflow.json is not valid JSON");
   project.write({ "app/agentflow.json": {} });
   await holds(project, "app/hello_af.ts", "Hello");
+});
+
+test("query files and migrations count, wherever they are", async () => {
+  const { project, watcher } = await watched(
+    {
+      "agentflow.json": { sql: { schema: "_db/migrations", queries: "_db/queries" } },
+      "_db/migrations/1.sql": "CREATE TABLE notes (id int NOT NULL);",
+      "_db/queries/notes.sql": "-- name: ListNotes :many\nSELECT * FROM notes;",
+      "src/tools.af": ".tool list\n.sqlc ListNotes\nLists notes.",
+    },
+    { args: ["src"] },
+  );
+  project.write({ "_db/queries/notes.sql": "-- name: ListNotes :many\nSELECT * FROM notes WHERE body = @text;" });
+  await watcher.prints("body");
+  project.write({ "_db/migrations/2_body/migration.sql": "ALTER TABLE notes ADD body text;" });
+  await holds(project, "src/tools_af.ts", "text: string");
+  await holds(project, "_db/queries/notes_sql.ts", "body: string");
 });

@@ -1,21 +1,68 @@
 // Completion of what follows a directive.
+import { CompletionItemKind } from "vscode-languageserver";
+import type { Directory } from "../../analysis/directory.ts";
+import { servableCommands } from "../../analysis/query-lookup.ts";
 import type { Directive } from "../../syntax/ast.ts";
 import { plainTypes, stringFormats, typesWithArguments } from "../../syntax/type.ts";
+import { namesOf } from "../../syntax/words.ts";
+import { typeText } from "../describe.ts";
 import { kindsNamedBy } from "../occurrences.ts";
+import { linkOf, listedQueries } from "../queries.ts";
+import { declarationOf } from "../view.ts";
 import { declaredTypes, ending, keywords, sectionChoice, sectionsOf, types } from "./choices.ts";
-import type { Completion, Cursor } from "./choices.ts";
+import type { Choice, Completion, Cursor } from "./choices.ts";
 
 /** `written` is the argument up to the cursor. */
 export function completeArgument(cursor: Cursor, directive: Directive, written: string): Completion | undefined {
-  if (directive.name === "param" || directive.name === "field") return completeFieldType(cursor, written);
-  const { view, section } = cursor;
-  const named = sectionsOf(kindsNamedBy(section, directive), view.directory).filter((other) => other !== section);
-  if (directive.name !== "tools") return { typed: written, choices: named.map(sectionChoice) };
-
+  const { directory } = cursor.view;
   const typed = ending(written, /[^\s,]*$/);
-  const listed = new Set(directive.argument.text.split(/[\s,]+/));
-  const unlisted = named.filter(({ name }) => name.text === typed || !listed.has(name.text));
-  return { typed, choices: [...unlisted.map(sectionChoice), ...keywords(typed === written ? ["none"] : [])] };
+  const isFirst = typed === written;
+  const named = sectionsOf(kindsNamedBy(cursor.section, directive), directory).filter(
+    (other) => other !== cursor.section,
+  );
+  switch (directive.name) {
+    case "param":
+    case "field":
+      return isFirst ? { typed, choices: queryArguments(cursor) } : completeFieldType(cursor, written);
+    case "auth":
+      return { typed, choices: unlisted(queryArguments(cursor), directive, typed) };
+    case "tools":
+      return {
+        typed,
+        choices: [...unlisted(named.map(sectionChoice), directive, typed), ...keywords(isFirst ? ["none"] : [])],
+      };
+    case "sql":
+      return { typed, choices: keywords(isFirst ? servableCommands.map((command) => `:${command}`) : []) };
+    case "sqlc":
+      return { typed, choices: queries(directory) };
+    default:
+      return { typed: written, choices: named.map(sectionChoice) };
+  }
+}
+
+function unlisted(choices: Choice[], { argument }: Directive, typed: string): Choice[] {
+  const listed = new Set(namesOf(argument).map(({ text }) => text));
+  return choices.filter(({ label }) => label === typed || !listed.has(label));
+}
+
+function queries(directory: Directory): Choice[] {
+  return listedQueries(directory)
+    .filter(({ command }) => servableCommands.includes(command))
+    .map(({ name, command, location, description }) => ({
+      label: name,
+      kind: CompletionItemKind.Function,
+      detail: `:${command} in ${location.source.name}`,
+      documentation: description,
+    }));
+}
+
+function queryArguments({ view, section }: Cursor): Choice[] {
+  const bindings = linkOf(declarationOf(section, view.directory))?.bindings ?? [];
+  return bindings.map(({ param, field }) => ({
+    label: param.name,
+    kind: CompletionItemKind.Variable,
+    detail: typeText(field.shape),
+  }));
 }
 
 function completeFieldType({ view }: Cursor, written: string): Completion | undefined {

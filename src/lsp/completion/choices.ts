@@ -3,10 +3,10 @@ import type { Directory } from "../../analysis/directory.ts";
 import type { Section } from "../../syntax/ast.ts";
 import type { SectionKind } from "../../syntax/directives.ts";
 import { typeMeanings } from "../describe.ts";
-import type { View } from "../view.ts";
+import type { AfView } from "../view.ts";
 
 export interface Cursor {
-  view: View;
+  view: AfView;
   section: Section;
   offset: number;
 }
@@ -30,11 +30,20 @@ export function keywords(labels: Iterable<string>): Choice[] {
 }
 
 export function types(labels: Iterable<string>): Choice[] {
-  return Array.from(labels, (label) => ({ label, kind: CompletionItemKind.TypeParameter, documentation: typeMeanings.get(label) }));
+  return Array.from(labels, (label) => ({
+    label,
+    kind: CompletionItemKind.TypeParameter,
+    documentation: typeMeanings.get(label),
+  }));
 }
 
 export function sectionChoice({ name, kind, source, description }: Section): Choice {
-  return { label: name.text, kind: CompletionItemKind.Reference, detail: `.${kind} in ${source.name}`, documentation: description };
+  return {
+    label: name.text,
+    kind: CompletionItemKind.Reference,
+    detail: `.${kind} in ${source.name}`,
+    documentation: description,
+  };
 }
 
 export function declaredTypes(directory: Directory): Choice[] {

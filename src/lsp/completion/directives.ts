@@ -13,6 +13,11 @@ export function completeDirective({ section, offset }: Cursor, typed: string): C
   }
   const choices = directivesIn(section.kind)
     .filter(isAllowed)
-    .map(({ name, usage, summary }) => ({ label: `.${name}`, kind: CompletionItemKind.Keyword, detail: usage, documentation: summary }));
+    .map(({ name, usage, summary }) => ({
+      label: `.${name}`,
+      kind: CompletionItemKind.Keyword,
+      detail: usage,
+      documentation: summary,
+    }));
   return { typed, choices };
 }

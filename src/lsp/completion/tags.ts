@@ -11,7 +11,11 @@ import { inside, resolve, tagsOf, topScope, type Scope, type TagNode } from "../
 import { declarationOf } from "../view.ts";
 import { declaredTypes, keywords, types, type Choice, type Completion, type Cursor } from "./choices.ts";
 
-const operatorChoices = operators.map((label) => ({ label, kind: CompletionItemKind.Operator, detail: operatorMeanings[label] }));
+const operatorChoices = operators.map((label) => ({
+  label,
+  kind: CompletionItemKind.Operator,
+  detail: operatorMeanings[label],
+}));
 
 export function completeTag({ view, section, offset }: Cursor, before: string): Completion | undefined {
   const [tag, sigil, written] = /(?<!\\)<([!?*/])(?!\s)([^<>]*)$/.exec(before) ?? [];
@@ -72,6 +76,7 @@ function completeCondition([path, ...rest]: string[], typed: string, scope: Scop
   const names = path!.split(".");
   const left = resolve(names, scope)[names.length - 1];
   const shape = left && shapeOf(left);
-  if (shape?.kind === "enum") return { typed, choices: keywords(shape.values.map(({ value }) => JSON.stringify(value))) };
+  if (shape?.kind === "enum")
+    return { typed, choices: keywords(shape.values.map(({ value }) => JSON.stringify(value))) };
   return shape?.kind === "bool" ? { typed, choices: keywords(["true", "false"]) } : completePath(typed, scope, offset);
 }
