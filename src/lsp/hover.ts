@@ -101,7 +101,9 @@ function describeDeclaration(declaration: Declaration): string {
 
 /** What the agent ends up with, defaults included. */
 function agentLines({ system, user, tools, output }: Agent): string[] {
-  const toolNames = tools.map((used) => (used.kind === "tool" ? used.tool.name : used.name));
+  const toolNames = tools.map((used) =>
+    used.kind === "tool" ? used.tool.name : "name" in used ? used.name : used.key,
+  );
   const settings = {
     system: system?.name,
     user: user?.name,
