@@ -3,3 +3,5 @@ export type { ScriptedCall, ScriptedModel, ScriptedReply, ScriptedTurn } from ".
 export type { BackendReply, ModelBackend } from "./model-backend.ts";
 export { modelConformance } from "./model-conformance.ts";
 export { threadConformance } from "./thread-conformance.ts";
+export { recordModel, type RecordingModel } from "./record-model.ts";
+export { replayModel } from "./replay-model.ts";

@@ -8,6 +8,7 @@ import type { CheckedFile, Declaration } from "./model.ts";
 import { checkOutput } from "./output.ts";
 import { checkPrompt } from "./prompt.ts";
 import { checkFileSql } from "./sql-tools.ts";
+import { checkTests } from "./test.ts";
 import { checkTool } from "./tool.ts";
 import { checkType } from "./type.ts";
 
@@ -18,8 +19,9 @@ export function checkFile(syntax: SyntaxFile, directory: Directory): CheckedFile
     const unique = declarations.filter((declaration) => isUnique(declaration, directory));
     const sql = checkFileSql(syntax.source, unique, directory.report);
     reportNameClashes([...unique.flatMap(exportsOf), ...sql.exports], directory);
+    const tests = checkTests(syntax, directory);
     const diagnostics = [...syntax.diagnostics, ...directory.diagnosticsOf(syntax.source)];
-    return { syntax, declarations, sql, diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start) };
+    return { syntax, declarations, tests, sql, diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start) };
   });
 }
 
@@ -36,6 +38,7 @@ function checkSection(section: Section, directory: Directory): Declaration | und
     case "agent":
       return checkAgent(section, directory);
     case "route":
+    case "test":
       return undefined;
   }
 }

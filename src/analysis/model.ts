@@ -5,11 +5,13 @@ import type { Location } from "../syntax/source.ts";
 import type { QueryLink } from "./query-link.ts";
 import type { EnumShape, NamedType, ObjectShape } from "./shape.ts";
 import type { FileSql } from "./sql-tools.ts";
+import type { Test } from "./test-model.ts";
 import type { Variable } from "./variables.ts";
 
 export interface CheckedFile {
   syntax: SyntaxFile;
   declarations: Declaration[];
+  tests: Test[];
   sql: FileSql;
   /** From parsing and analysis, in source order. */
   diagnostics: Diagnostic[];

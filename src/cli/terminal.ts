@@ -1,3 +1,4 @@
+import { styleText } from "node:util";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { relativePath } from "../project/files.ts";
 
@@ -15,6 +16,10 @@ export function examples(...lines: string[]): string {
 
 export function hasColour(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && stream.hasColors();
+}
+
+export function paint(stream: NodeJS.WriteStream, style: Parameters<typeof styleText>[0], text: string): string {
+  return hasColour(stream) ? styleText(style, text, { validateStream: false }) : text;
 }
 
 /** Prints diagnostics to standard error, and fails the command if any is an error. */

@@ -1,4 +1,4 @@
-export const sectionKinds = ["title", "tool", "output", "type", "agent", "route"] as const;
+export const sectionKinds = ["title", "tool", "output", "type", "agent", "route", "test"] as const;
 export type SectionKind = (typeof sectionKinds)[number];
 
 export interface DirectiveInfo {
@@ -20,6 +20,7 @@ export const directives: readonly DirectiveInfo[] = [
   { name: "type", within: [], usage: ".type address", summary: "Starts a shape that the directory shares." },
   { name: "agent", within: [], usage: ".agent support", summary: "Starts an agent." },
   { name: "route", within: [], usage: ".route GET /todos/{id} GetTodo", summary: "Starts an HTTP route that serves a query." },
+  { name: "test", within: [], usage: ".test A late order gets a refund", summary: "Starts a test of a prompt or an agent, for `af test`." },
 
   { name: "trim", within: ["title"], usage: ".trim", summary: "Drops the lines that hold only block tags." },
   { name: "include", within: ["title"], usage: ".include House Rules", summary: "Renders another prompt here, and takes on its inputs.", repeats: true },
@@ -48,6 +49,19 @@ export const directives: readonly DirectiveInfo[] = [
   { name: "maxcalls", within: ["agent"], usage: ".maxcalls 20", summary: "The most tool calls in a run." },
   { name: "returns", within: ["agent"], usage: ".returns triage", summary: "The `.output` that the final answer must be." },
   { name: "serve", within: ["agent"], usage: ".serve POST /chat", summary: "Also serves the agent over HTTP." },
+
+  { name: "run", within: ["test"], usage: ".run support", summary: "The agent or prompt to test. By default, the file's only agent, or else its only prompt." },
+  { name: "input", within: ["test"], usage: '.input shop "Acme"', summary: "A value for the prompts, as JSON or plain text.", repeats: true },
+  { name: "caller", within: ["test"], usage: '.caller owner_id "u1"', summary: "A field of the caller, for `.auth`, row-level security and `ctx.context`.", repeats: true },
+  { name: "role", within: ["test"], usage: ".role app_user", summary: "The Postgres role that SQL tools run as." },
+  { name: "seed", within: ["test"], usage: ".seed seed.sql", summary: "SQL that fills the embedded database." },
+  { name: "using", within: ["test"], usage: ".using tools.ts", summary: "The module that exports the hand-written tools." },
+  { name: "stub", within: ["test"], usage: '.stub lookup_order { "status": "late" }', summary: "The result of a tool's next call. The last one repeats.", repeats: true },
+  { name: "fail", within: ["test"], usage: ".fail lookup_order no such order", summary: "Like `.stub`, but the call fails with this message.", repeats: true },
+  { name: "message", within: ["test"], usage: ".message My order is late.", summary: "What the user says. Indented lines continue it.", repeats: true },
+  { name: "approve", within: ["test"], usage: ".approve offer_refund", summary: "Approves the tool's next call. The last decision repeats.", repeats: true },
+  { name: "deny", within: ["test"], usage: ".deny offer_refund Too much.", summary: "Denies the tool's next call, with a reason if one follows.", repeats: true },
+  { name: "expect", within: ["test"], usage: '.expect text contains "refund"', summary: "Checks `prompt`, or the last message's `text`, `output`, `calls`, `no calls`, `pauses`, `result`, `turns` or `tokens`.", repeats: true },
 ];
 
 export function isSectionKind(name: string): name is SectionKind {

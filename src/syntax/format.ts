@@ -1,5 +1,6 @@
 import type { Directive, FieldSyntax, Line, Section, SyntaxFile } from "./ast.ts";
 import { isContent } from "./template.ts";
+import { formatTestArgument } from "./test.ts";
 import { namesOf, wordsOf } from "./words.ts";
 
 /**
@@ -45,7 +46,8 @@ function formatBody(section: Section, lines: Line[]): string[] {
 function formatDirective({ name, argument }: Directive, { kind }: Section): string {
   const texts = (words: { text: string }[]) => words.map((word) => word.text);
   let formatted = argument.text;
-  if (name === "tools" || name === "auth") formatted = texts(namesOf(argument)).join(", ") || formatted;
+  if (kind === "test") formatted = formatTestArgument(name, argument);
+  else if (name === "tools" || name === "auth") formatted = texts(namesOf(argument)).join(", ") || formatted;
   else if (name === "route" || (kind === "agent" && name === "serve")) formatted = texts(wordsOf(argument)).join(" ");
   return formatted ? `.${name} ${formatted}` : `.${name}`;
 }

@@ -88,7 +88,8 @@ function addDirective(directive: Directive, context: LineContext): void {
 
 function checkArgument({ name, keyword, argument }: Directive, { kind, source }: Section, report: Report): boolean {
   const info = findDirective(name, kind)!;
-  if (takesArgument(info) === (argument.text !== "")) return true;
+  // A message may start on the next line.
+  if (takesArgument(info) === (argument.text !== "") || name === "message") return true;
   if (argument.text) report(problems.unexpectedArgument(source.at(argument), name));
   else if (name === "title") report(problems.emptyTitle(source.at(keyword)));
   else report(problems.emptyDirective(source.at(keyword), name, info.usage));
