@@ -30,6 +30,7 @@ export function recordModel(model: Model): RecordingModel {
       conversation.turns.push({ sent, ...settings, reply: recordedReply(message), stopReason, usage });
       return response;
     },
-    save: (file) => writeRecording(file, { format: recordingFormat, model: { provider, id, capabilities }, conversations }),
+    save: (file) =>
+      writeRecording(file, { format: recordingFormat, model: { provider, id, capabilities }, conversations }),
   };
 }

@@ -18,7 +18,11 @@ export function recordedRequest({ system, tools, output, messages, toolChoice, m
   const described = ({ name, description, schema }: Described): Described => ({ name, description, schema });
   const prompt = system.map(({ text }) => text).join("");
   return redacted({
-    setup: { system: prompt ? prompt.split("\n") : [], tools: tools.map(described), ...(output && { output: described(output) }) },
+    setup: {
+      system: prompt ? prompt.split("\n") : [],
+      tools: tools.map(described),
+      ...(output && { output: described(output) }),
+    },
     settings: { toolChoice, maxTokens, thinking },
     messages: messages.map(plainMessage),
   });

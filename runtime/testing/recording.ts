@@ -54,7 +54,9 @@ function isRecording(recording: Recording | null): boolean {
   const isConversation = ({ system, tools, turns }: RecordedConversation) =>
     Array.isArray(system) && all(tools, ({ name }) => name) && all(turns, isTurn);
   const isTurn = ({ sent, reply }: RecordedTurn) => all(sent, ({ role }) => role) && reply?.role === "assistant";
-  return recording?.format === recordingFormat && Boolean(recording.model) && all(recording.conversations, isConversation);
+  return (
+    recording?.format === recordingFormat && Boolean(recording.model) && all(recording.conversations, isConversation)
+  );
 }
 
 export function writeRecording(file: string, recording: Recording): void {

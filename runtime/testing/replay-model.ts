@@ -30,7 +30,10 @@ const volatile =
 
 function masked(asked: Asked): Asked {
   const mask = (text: string) => text.replace(volatile, (value) => (value.includes(":") ? "<time>" : "<uuid>"));
-  return { ...asked, messages: asked.messages.map((message) => (message.results ? mapStrings(message, mask) : message)) };
+  return {
+    ...asked,
+    messages: asked.messages.map((message) => (message.results ? mapStrings(message, mask) : message)),
+  };
 }
 
 function volatileIn(messages: RecordedMessage[]): string[] {

@@ -21,7 +21,13 @@ export function checkFile(syntax: SyntaxFile, directory: Directory): CheckedFile
     reportNameClashes([...unique.flatMap(exportsOf), ...sql.exports], directory);
     const tests = checkTests(syntax, directory);
     const diagnostics = [...syntax.diagnostics, ...directory.diagnosticsOf(syntax.source)];
-    return { syntax, declarations, tests, sql, diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start) };
+    return {
+      syntax,
+      declarations,
+      tests,
+      sql,
+      diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start),
+    };
   });
 }
 

@@ -56,7 +56,11 @@ function outlineOf(shape: Exclude<Shape, { kind: "nullable" }>): JsonSchema {
     }
     case "int":
     case "float":
-      return { type: shape.kind === "int" ? "integer" : "number", minimum: shape.min, maximum: shape.max } as JsonSchema;
+      return {
+        type: shape.kind === "int" ? "integer" : "number",
+        minimum: shape.min,
+        maximum: shape.max,
+      } as JsonSchema;
     case "bool":
       return { type: "boolean" };
     case "enum":

@@ -26,8 +26,7 @@ export function teamOf(leader: Agent, agentNamed: (name: string) => Agent, stubb
   for (const agent of agents.values()) {
     for (const used of agent.tools) {
       tools.set(nameOf(used), used);
-      if (used.kind === "subagent" && !skipped.has(used.name))
-        agents.set(used.name, agentNamed(used.name));
+      if (used.kind === "subagent" && !skipped.has(used.name)) agents.set(used.name, agentNamed(used.name));
     }
   }
   const prompts = [...agents.values()].flatMap(promptsOf);

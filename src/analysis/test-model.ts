@@ -39,6 +39,11 @@ export interface TestExchange {
 
 /** The part of a test's name that its recording is filed under. */
 export function slugOf(name: string): string {
-  const words = name.normalize().toLowerCase().replace(/['’]/g, "").match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
+  const words =
+    name
+      .normalize()
+      .toLowerCase()
+      .replace(/['’]/g, "")
+      .match(/[\p{L}\p{M}\p{N}]+/gu) ?? [];
   return [...words.join("-")].slice(0, 80).join("");
 }

@@ -56,7 +56,9 @@ export class TestScript {
     const [tool, rest] = splitFirst(argument);
     if (!this.#tool(tool)) return;
     const stub: Stub =
-      name === "fail" ? { error: textOf(rest) } : { result: parseValue(rest, this.#source, this.#report)?.value ?? null };
+      name === "fail"
+        ? { error: textOf(rest) }
+        : { result: parseValue(rest, this.#source, this.#report)?.value ?? null };
     entry(this.stubs, tool.text, () => []).push(stub);
   }
 
@@ -82,7 +84,8 @@ export class TestScript {
       this.#report(problems.nothingToCheck(this.#source.at(first), subject.name, first.text, directive));
     if (subject.kind === "agent" && first.text === "output")
       return subject.output ? this.#checkFrom(subject.output.shape, condition) : lacking(".returns");
-    if (subject.kind === "agent" && first.text === "prompt" && promptsOf(subject).length === 0) return lacking(".system");
+    if (subject.kind === "agent" && first.text === "prompt" && promptsOf(subject).length === 0)
+      return lacking(".system");
     this.#checkFrom({ kind: first.text === "turns" || first.text === "tokens" ? "int" : "string" }, condition);
   }
 
@@ -113,6 +116,8 @@ export class TestScript {
     if (found) return found;
     const known = [...this.#tools.keys()];
     const at = this.#source.at(name);
-    return void this.#report(problems.unavailableTool(at, this.#subject.name, name.text, known, closest(name.text, known)));
+    return void this.#report(
+      problems.unavailableTool(at, this.#subject.name, name.text, known, closest(name.text, known)),
+    );
   }
 }

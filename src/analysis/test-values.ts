@@ -36,7 +36,12 @@ export function checkInput(lines: Directive[], shape: Shape, { source, name }: S
 }
 
 /** A caller may have any fields, and may lack those of `.auth`, so only one that is nearly such a name is a mistake. */
-export function checkCaller(lines: Directive[], auth: ObjectShape, source: Source, report: Report): JsonObject | undefined {
+export function checkCaller(
+  lines: Directive[],
+  auth: ObjectShape,
+  source: Source,
+  report: Report,
+): JsonObject | undefined {
   if (lines.length === 0) return undefined;
   const caller: JsonObject = {};
   const names = lines.map(({ argument }) => splitFirst(argument)[0].text);

@@ -20,7 +20,8 @@ export function checkTests(file: SyntaxFile, directory: Directory): Test[] {
       const slug = slugOf(name.text);
       const first = entry(bySlug, slug, () => section);
       if (slug === "") directory.report(problems.badTestName(source.at(name), name.text));
-      else if (first !== section) directory.report(problems.duplicateTest(source.at(name), name.text, source.at(first.name)));
+      else if (first !== section)
+        directory.report(problems.duplicateTest(source.at(name), name.text, source.at(first.name)));
       const subject = subjectOf(section, sections, directory);
       return subject ? checkTest(section, subject, directory) : [];
     });
@@ -56,7 +57,9 @@ function checkTest(section: Section, subject: Prompt | Agent, directory: Directo
 }
 
 function subjectOf(test: Section, neighbours: Section[], directory: Directory): Prompt | Agent | undefined {
-  const section = directiveNamed(test, "run") ? namedSubject(test, directory) : defaultSubject(test, neighbours, directory);
+  const section = directiveNamed(test, "run")
+    ? namedSubject(test, directory)
+    : defaultSubject(test, neighbours, directory);
   return section && (section.kind === "agent" ? checkAgent : checkPrompt)(section, directory);
 }
 

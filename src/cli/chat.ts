@@ -112,10 +112,15 @@ export class Chat {
     const reader = createInterface({ input: process.stdin, output: process.stderr, prompt, history: this.#history });
     const lines: string[] = [];
     return new Promise((resolve) => {
-      reader.on("line", (line) => lines.push(line) === 1 && setImmediate(() => {
-        if (reader.line) lines.push(reader.line);
-        reader.close();
-      }));
+      reader.on(
+        "line",
+        (line) =>
+          lines.push(line) === 1 &&
+          setImmediate(() => {
+            if (reader.line) lines.push(reader.line);
+            reader.close();
+          }),
+      );
       reader.on("close", () => {
         if (lines.length === 0) console.error();
         resolve(lines.length > 0 ? lines.join("\n") : undefined);

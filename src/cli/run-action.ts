@@ -37,9 +37,14 @@ export async function run(name: string, paths: string[], options: RunOptions): P
 }
 
 async function render(prompt: Prompt, workspace: Workspace, options: RunOptions): Promise<void> {
-  if (options.message || options.save) throw new UserError(`${quote(prompt.name)} is a prompt, and only an agent can chat`);
+  if (options.message || options.save)
+    throw new UserError(`${quote(prompt.name)} is a prompt, and only an agent can chat`);
   const isPiped = !process.stdin.isTTY && !options.input && !needsNoInput(prompt);
-  const text = await renderPrompt(prompt, workspace, await readInput(prompt.input, { ...(isPiped && { inputFile: "-" }), ...options }));
+  const text = await renderPrompt(
+    prompt,
+    workspace,
+    await readInput(prompt.input, { ...(isPiped && { inputFile: "-" }), ...options }),
+  );
   console.log(options.json ? JSON.stringify({ text }) : process.stdout.isTTY ? printable(text) : text);
 }
 
@@ -114,7 +119,10 @@ async function readInputFile(path: string): Promise<JsonObject> {
 }
 
 /** `undefined` leaves the messages to the person at the terminal. */
-async function pipedMessage(agent: Agent, { inputFile, json }: RunOptions): Promise<(string | undefined)[] | undefined> {
+async function pipedMessage(
+  agent: Agent,
+  { inputFile, json }: RunOptions,
+): Promise<(string | undefined)[] | undefined> {
   if (process.stdin.isTTY && !json && inputFile !== "-") return undefined;
   if (agent.user) return [undefined];
   const message = process.stdin.isTTY || inputFile === "-" ? "" : normalised(await readAll(process.stdin)).trim();

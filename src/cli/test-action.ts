@@ -6,7 +6,15 @@ import { UserError } from "../project/errors.ts";
 import { writeAtomically } from "../project/files.ts";
 import { pickModel } from "../workbench/models.ts";
 import { hasPassed, runTests, type Mode, type TestResult } from "../workbench/test-modes.ts";
-import { findingsIn, indented, junitXml, liveFigures, modelTable, printable, titleOf } from "../workbench/test-report.ts";
+import {
+  findingsIn,
+  indented,
+  junitXml,
+  liveFigures,
+  modelTable,
+  printable,
+  titleOf,
+} from "../workbench/test-report.ts";
 import { openWorkspace, type Workspace } from "../workbench/workspace.ts";
 import { nothingFound, patternsOf } from "./paths.ts";
 import { paint, printDiagnostics, showPath } from "./terminal.ts";
@@ -53,7 +61,10 @@ function checkOptions({ record, live, repeat, model = [], baseUrl }: TestOptions
     throw new UserError("a replay calls no model; add --record or --live");
 }
 
-async function modeOf({ record, live, repeat = 1, model = [], baseUrl }: TestOptions, workspace: Workspace): Promise<Mode> {
+async function modeOf(
+  { record, live, repeat = 1, model = [], baseUrl }: TestOptions,
+  workspace: Workspace,
+): Promise<Mode> {
   const models = new Map<string, Model>();
   for (const choice of model) models.set(choice, await pickModel(workspace, choice, baseUrl));
   if (record) return { kind: "record", model: models.get(model[0]!)! };
@@ -61,7 +72,9 @@ async function modeOf({ record, live, repeat = 1, model = [], baseUrl }: TestOpt
 }
 
 function describe(result: TestResult): string {
-  const verdict = result.runs.every(hasPassed) ? paint(process.stdout, "green", "ok  ") : paint(process.stdout, "red", "FAIL");
+  const verdict = result.runs.every(hasPassed)
+    ? paint(process.stdout, "green", "ok  ")
+    : paint(process.stdout, "red", "FAIL");
   const figures = result.model === undefined ? "" : `: ${liveFigures(result)}`;
   const findings = findingsIn(result, showPath).map((finding) => indented(indented(finding)));
   return `${verdict} ${printable([titleOf(result) + figures, ...findings].join("\n"))}`;

@@ -55,7 +55,9 @@ export function parseExpectation(argument: Word, source: Source, report: Report)
   function callsOf(kind: "calls" | "no calls" | "pauses", [tool, ...rest]: Word[]): Expectation | undefined {
     if (!tool && kind !== "no calls") return expected(undefined, "a tool's name", [`${kind} lookup_order`]);
     const conditions = splitAtAnd(rest).map(conditionOf);
-    return conditions.every((condition) => condition !== undefined) ? { ...argument, kind, tool, conditions } : undefined;
+    return conditions.every((condition) => condition !== undefined)
+      ? { ...argument, kind, tool, conditions }
+      : undefined;
   }
 
   if (first?.text === "calls" || first?.text === "pauses") return callsOf(first.text, tokens.slice(1));
@@ -67,7 +69,8 @@ export function parseExpectation(argument: Word, source: Source, report: Report)
     return condition && { ...argument, kind: "result", tool: condition.path[0]!, condition };
   }
   const subject = first && stepsOf(first)[0];
-  if (!valueSubjects.some((name) => name === subject?.text)) return expected(subject, "what to check", expectationWords);
+  if (!valueSubjects.some((name) => name === subject?.text))
+    return expected(subject, "what to check", expectationWords);
   const condition = conditionOf(tokens);
   return condition && { ...argument, kind: "value", condition };
 }

@@ -37,7 +37,10 @@ export async function buildAgent(leader: Agent, workspace: Workspace, setup: Age
       if (!implementations.has(nameOf(used))) implementations.set(nameOf(used), await implement(used));
     }
     const tools = Object.fromEntries(agent.tools.map((used) => [used.key, implementations.get(nameOf(used))]));
-    const messenger = { send: implementations.get("send_message") ?? (() => {}), list: implementations.get("list_agents") };
+    const messenger = {
+      send: implementations.get("send_message") ?? (() => {}),
+      list: implementations.get("list_agents"),
+    };
     // One call at a time, so that a replay meets its stubs and rows in the order that the recording did.
     return new Class({ ...hooks, model, tools, messenger, concurrency: 1 });
   }

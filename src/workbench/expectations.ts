@@ -6,14 +6,21 @@ import { jsonOrText, outputOf, type Exchange, type SeenCall } from "./conversati
 
 /** What happened instead, or nothing when the expectation is met. */
 export function unmetInPrompt(expectation: Expectation, prompt: string): string | undefined {
-  return expectation.kind === "value" && holds(expectation.condition, { prompt }) ? undefined : `the prompt is:\n${prompt}`;
+  return expectation.kind === "value" && holds(expectation.condition, { prompt })
+    ? undefined
+    : `the prompt is:\n${prompt}`;
 }
 
 export function unmet(expectation: Expectation, exchange: Exchange): string | undefined {
   const { calls, result } = exchange;
   if (expectation.kind === "value") {
     const { text, turns, usage } = result;
-    const subjects = { text, output: outputOf(exchange) ?? null, turns, tokens: usage.inputTokens + usage.outputTokens };
+    const subjects = {
+      text,
+      output: outputOf(exchange) ?? null,
+      turns,
+      tokens: usage.inputTokens + usage.outputTokens,
+    };
     if (expectation.condition.path[0]!.text === "output" && result.status === "paused") return "the run is paused";
     if (holds(expectation.condition, subjects)) return undefined;
     return `got ${JSON.stringify(valueAt(expectation.condition, subjects))}`;
@@ -31,7 +38,9 @@ export function unmet(expectation: Expectation, exchange: Exchange): string | un
   if (expectation.kind === "calls") return undefined;
   const wasHeld = ([callId, call]: [string, SeenCall]) =>
     call.decision !== undefined || result.pending.some((pending) => pending.callId === callId);
-  return [...calls].some((seen) => matching.includes(seen[1]) && wasHeld(seen)) ? undefined : "the call did not wait for approval";
+  return [...calls].some((seen) => matching.includes(seen[1]) && wasHeld(seen))
+    ? undefined
+    : "the call did not wait for approval";
 }
 
 /** `lacks` and `ne` must hold for every result, or one leak among several calls would pass. */

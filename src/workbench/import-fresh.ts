@@ -66,7 +66,10 @@ const packages: Plugin = {
   setup(bundler) {
     bundler.onResolve({ filter: /^[^./]/ }, async ({ path: name, kind, resolveDir, importer, pluginData }) => {
       if (pluginData === packages || kind === "entry-point") return undefined;
-      const external = (path: string) => ({ path: kind === "require-call" ? path : pathToFileURL(path).href, external: true });
+      const external = (path: string) => ({
+        path: kind === "require-call" ? path : pathToFileURL(path).href,
+        external: true,
+      });
       // The runtime that goes with this compiler.
       if (/^agentflow(?:\/|$)/.test(name)) return external(fileURLToPath(import.meta.resolve(name)));
       const { path } = await bundler.resolve(name, { kind, resolveDir, importer, pluginData: packages });

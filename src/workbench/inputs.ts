@@ -13,7 +13,11 @@ export function splitAssignment(assignment: string): [name: string, text: string
 }
 
 /** The object that `name=value` words add up to. A value is JSON, unless it is not or its field holds text. */
-export function assigned(assignments: readonly string[], shape: Shape, stepsOf: (name: string) => string[]): JsonObject {
+export function assigned(
+  assignments: readonly string[],
+  shape: Shape,
+  stepsOf: (name: string) => string[],
+): JsonObject {
   const object: JsonObject = {};
   for (const [name, text] of assignments.map(splitAssignment)) {
     let own: Shape | undefined = shape;

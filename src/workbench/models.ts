@@ -10,10 +10,25 @@ interface Provider {
 }
 
 const providers = new Map<string, Provider>([
-  ["anthropic", { keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"], load: async () => (await import("agentflow/anthropic")).anthropic }],
-  ["openai", { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiResponses }],
-  ["openai-chat", { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiChat }],
-  ["gemini", { keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"], load: async () => (await import("agentflow/gemini")).gemini }],
+  [
+    "anthropic",
+    {
+      keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
+      load: async () => (await import("agentflow/anthropic")).anthropic,
+    },
+  ],
+  [
+    "openai",
+    { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiResponses },
+  ],
+  [
+    "openai-chat",
+    { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiChat },
+  ],
+  [
+    "gemini",
+    { keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"], load: async () => (await import("agentflow/gemini")).gemini },
+  ],
 ]);
 
 /** `choice` is `provider/id`, or the path of a module whose default export is a model. Keys come from the environment. */
@@ -23,7 +38,9 @@ export async function pickModel(workspace: Workspace, choice: string, baseURL?: 
   const provider = providers.get(name);
   if (!provider) {
     const forms = [...providers.keys()].map((known) => `${known}/<id>`);
-    throw new UserError(`${quote(choice)} names no model: write ${oneOf(forms)}, or the path of a module that exports one`);
+    throw new UserError(
+      `${quote(choice)} names no model: write ${oneOf(forms)}, or the path of a module that exports one`,
+    );
   }
   if (baseURL !== undefined && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL)))
     throw new UserError("the base URL must be an http:// or https:// address");

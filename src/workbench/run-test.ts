@@ -42,12 +42,19 @@ export function needsModel({ exchanges }: Test): boolean {
 }
 
 /** `getModel` is called only if the test needs one. A test's own lines go before `defaults`. It never throws. */
-export async function runTest(test: Test, workspace: Workspace, getModel: () => Model, defaults: ToolSources): Promise<TestRun> {
+export async function runTest(
+  test: Test,
+  workspace: Workspace,
+  getModel: () => Model,
+  defaults: ToolSources,
+): Promise<TestRun> {
   const run: TestRun = { failures: [], notes: [], isComplete: false, tokens: 0, modelMs: 0 };
   try {
     const prompts = test.subject.kind === "agent" ? promptsOf(test.subject) : [test.subject];
     const rendered = await Promise.all(prompts.map((prompt) => renderPrompt(prompt, workspace, test.input)));
-    run.failures.push(...failuresOf(test, test.promptExpectations, (wanted) => unmetInPrompt(wanted, rendered.join("\n\n"))));
+    run.failures.push(
+      ...failuresOf(test, test.promptExpectations, (wanted) => unmetInPrompt(wanted, rendered.join("\n\n"))),
+    );
     if (needsModel(test)) await converse(test, workspace, getModel(), defaults, run);
     run.isComplete = true;
   } catch (error) {
@@ -84,10 +91,13 @@ async function converse(test: Test, workspace: Workspace, model: Model, defaults
     const exchange = await play(scripted, conversation);
     if (subagentFailure) throw subagentFailure;
     const [waiting] = exchange.result.pending;
-    const mayEndPaused = scripted === test.exchanges.at(-1) && scripted.expectations.some(({ kind }) => kind === "pauses");
+    const mayEndPaused =
+      scripted === test.exchanges.at(-1) && scripted.expectations.some(({ kind }) => kind === "pauses");
     if (waiting && !mayEndPaused) {
       const { name } = waiting;
-      throw new Error(`${name} waits for approval: add \`.approve ${name}\` or \`.deny ${name}\`, or end with \`.expect pauses ${name}\``);
+      throw new Error(
+        `${name} waits for approval: add \`.approve ${name}\` or \`.deny ${name}\`, or end with \`.expect pauses ${name}\``,
+      );
     }
     run.failures.push(...failuresOf(test, scripted.expectations, (wanted) => unmet(wanted, exchange)));
   }
@@ -110,7 +120,11 @@ async function play({ message, decisions }: TestExchange, conversation: Conversa
   }
 }
 
-function failuresOf({ section }: Test, expectations: Expectation[], check: (wanted: Expectation) => string | undefined) {
+function failuresOf(
+  { section }: Test,
+  expectations: Expectation[],
+  check: (wanted: Expectation) => string | undefined,
+) {
   return expectations.flatMap((wanted): TestFailure[] => {
     const detail = check(wanted);
     const message = `expected ${wanted.text.replace(/\s*\n\s*/g, " ")}`;

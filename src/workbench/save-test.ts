@@ -41,7 +41,8 @@ export function textToExtend(name: string, agent: Agent): string {
 /** A `.test` section in which each tool's result is a stub, so that it needs neither the tools nor their data. */
 export function printTest(name: string, conversation: Conversation): string {
   const { agent, exchanges, setup, workspace } = conversation;
-  if (exchanges.at(-1)?.result.status !== "done") throw new UserError("only a finished conversation can be saved as a test");
+  if (exchanges.at(-1)?.result.status !== "done")
+    throw new UserError("only a finished conversation can be saved as a test");
   const { tools } = workspace.teamOf(agent, setup.stubs?.keys());
 
   function isDeclaredApproval({ name, decision }: SeenCall): boolean {

@@ -15,11 +15,14 @@ export interface TestResult {
 }
 
 export type Mode =
-  | { kind: "replay" }
-  | { kind: "record"; model: Model }
-  | { kind: "live"; models: Map<string, Model>; repeat: number };
+  { kind: "replay" } | { kind: "record"; model: Model } | { kind: "live"; models: Map<string, Model>; repeat: number };
 
-export async function* runTests(tests: Test[], workspace: Workspace, mode: Mode, defaults: ToolSources): AsyncGenerator<TestResult> {
+export async function* runTests(
+  tests: Test[],
+  workspace: Workspace,
+  mode: Mode,
+  defaults: ToolSources,
+): AsyncGenerator<TestResult> {
   for (const test of tests) {
     const run = (getModel: () => Model) => runTest(test, workspace, getModel, defaults);
     const recording = relativePath(process.cwd(), recordingPathOf(test));

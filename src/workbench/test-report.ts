@@ -9,7 +9,9 @@ type ShowPath = (path: string) => string;
 export function findingsIn({ runs }: TestResult, showPath: ShowPath): string[] {
   const placeOf = ({ source, start }: Location) => `${showPath(source.path)}:${source.position(start).line + 1}`;
   const findings = runs.flatMap(({ failures, notes }) => [
-    ...failures.map(({ location, message, detail }) => `${placeOf(location)}: ${message}${detail ? `\n${indented(detail)}` : ""}`),
+    ...failures.map(
+      ({ location, message, detail }) => `${placeOf(location)}: ${message}${detail ? `\n${indented(detail)}` : ""}`,
+    ),
     ...notes.map((note) => `note: ${note}`),
   ]);
   return [...new Set(findings)];
@@ -49,7 +51,8 @@ export function modelTable(results: TestResult[]): string {
     ...[...models].map((model) => [model, ...Object.values(figuresOf(runsOf(model)))]),
   ];
   const widthOf = (column: number) => Math.max(...rows.map((row) => row[column]!.length));
-  const pad = (cell: string, column: number) => (column === 0 ? cell.padEnd(widthOf(0)) : cell.padStart(widthOf(column)));
+  const pad = (cell: string, column: number) =>
+    column === 0 ? cell.padEnd(widthOf(0)) : cell.padStart(widthOf(column));
   return rows.map((row) => row.map(pad).join("  ")).join("\n");
 }
 
@@ -71,7 +74,12 @@ export function junitXml(results: TestResult[], showPath: ShowPath): string {
     const own = results.filter((result) => fileOf(result) === file);
     return [`  <testsuite name="${xml(file)}" ${counts(own)}>`, ...own.map(testCase), "  </testsuite>"];
   });
-  return ['<?xml version="1.0" encoding="UTF-8"?>', `<testsuites name="af test" ${counts(results)}>`, ...suites, "</testsuites>\n"].join("\n");
+  return [
+    '<?xml version="1.0" encoding="UTF-8"?>',
+    `<testsuites name="af test" ${counts(results)}>`,
+    ...suites,
+    "</testsuites>\n",
+  ].join("\n");
 }
 
 /** XML has no way to write most control characters. */

@@ -21,7 +21,11 @@ export interface ToolSources extends Identity {
 }
 
 /** The user's module goes first, and then the tool's own query. */
-export async function implementationOf(tool: Tool, workspace: Workspace, sources: ToolSources): Promise<Implementation> {
+export async function implementationOf(
+  tool: Tool,
+  workspace: Workspace,
+  sources: ToolSources,
+): Promise<Implementation> {
   const { databases, toolsModule, seed, databaseUrl, caller = {} } = sources;
   const key = camelCase(tool.name);
   const db = databases.as(sources, { folder: folderOf(tool), seed, url: databaseUrl });

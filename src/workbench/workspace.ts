@@ -41,7 +41,9 @@ export class Workspace {
 
   constructor(folders: readonly Folder[], analysis: Analysis, options: WorkspaceOptions) {
     const byPath = new Map(folders.map((folder) => [folder.path, folder]));
-    this.files = analysis.files.filter(({ syntax: { source } }) => isSelected(byPath.get(dirname(source.path))!, source.path));
+    this.files = analysis.files.filter(({ syntax: { source } }) =>
+      isSelected(byPath.get(dirname(source.path))!, source.path),
+    );
     this.diagnostics = analysis.diagnostics;
     this.#neighbours = analysis.files;
     this.#options = options;
@@ -58,7 +60,8 @@ export class Workspace {
     for (const kind of kinds) {
       const matches = all.filter((found) => found.kind === kind && isNamed(found));
       const places = matches.map(({ section }) => this.#showPath(section.source.path));
-      if (matches.length > 1) throw new UserError(`${quote(name)} is in ${places.join(" and ")}; name one file after it`);
+      if (matches.length > 1)
+        throw new UserError(`${quote(name)} is in ${places.join(" and ")}; name one file after it`);
       if (matches[0]) return matches[0];
     }
     const names = all.map((found) => found.name);

@@ -56,7 +56,7 @@ export const wrongValue = error("AF608", (path: string, problem: string, meant?:
 
 export const missingValue = error("AF609", (path: string) => ({
   message: `${quote(path)} is required, and has no value`,
-  hint: "Give it one. An input takes a line such as `.input name \"Ada\"`.",
+  hint: 'Give it one. An input takes a line such as `.input name "Ada"`.',
 }));
 
 export const repeatedValue = error("AF610", (path: string) => ({
