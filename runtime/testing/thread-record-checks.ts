@@ -73,7 +73,9 @@ export const recordChecks: ThreadChecks = {
     equal(entry, { ...entry, ...reply, role: "assistant" });
     const [call] = await store.pending(ref);
     equal(call, { ...call, ...pendingCall("a") });
-    equal((await probe.claim(ref)).progress, progress);
+    const next = await probe.claim(ref);
+    equal([next.progress, next.transcript, next.thread], [progress, conversation, await store.getThread(ref)]);
+    equal(next.queued, [{ ...queued, createdAt: next.queued[0]?.createdAt }]);
   },
 
   async "appends to a transcript, rewrites it, and leaves it alone"(probe) {

@@ -73,6 +73,17 @@ export const runChecks: ThreadChecks = {
     equal(await hasMail({ inbox: [{ seq, status: "queued" }] }), true);
   },
 
+  async "leaves a message that is sent as a run ends either to that runner or to its sender"(probe) {
+    for (let round = 0; round < 20; round++) {
+      const { ref, claim } = await probe.running();
+      const [senderClaim, news] = await Promise.all([
+        probe.send(ref, "second").then(() => probe.tryClaim(ref)),
+        probe.save(ref, claim, { status: "done", leaseMs: 0 }),
+      ]);
+      ok(senderClaim !== null || news?.hasMail === true, "neither of them would answer the message");
+    }
+  },
+
   async "tells a runner, or the next, that its run is cancelled"(probe) {
     const { store } = probe;
     const { ref, claim } = await probe.running();

@@ -1,8 +1,9 @@
 // Rows as records. A `json` column holds whatever was put in it, which the casts here restate.
-import type { PendingCall } from "../agent/index.ts";
-import type { Approval, HistoryEntry, InboxMessage, Metadata, StoredRun, Thread } from "../thread/index.ts";
+import type { Message, PendingCall } from "../agent/index.ts";
+import type { Approval, Claim, HistoryEntry, InboxMessage, Metadata, Progress } from "../thread/index.ts";
+import type { StoredRun, Thread, ThreadRef } from "../thread/index.ts";
 import type { OpenApprovalsRow } from "./approvals_sql.ts";
-import type { RunsRow } from "./runs_sql.ts";
+import type { ClaimRow, RunsRow } from "./runs_sql.ts";
 import type { GetThreadRow, HistoryRow, InboxRow } from "./threads_sql.ts";
 
 export function toThread({ created_at, last_event, metadata, ...row }: GetThreadRow): Thread {
@@ -24,4 +25,20 @@ export function toRun({ started_at, ended_at, ...row }: RunsRow): StoredRun {
 
 export function toApproval({ call, created_at, ...row }: OpenApprovalsRow): Approval {
   return { ...(call as PendingCall), ...row, createdAt: created_at } as Approval;
+}
+
+export function toClaim({ owner, thread: id }: ThreadRef, row: ClaimRow): Claim {
+  const { run, token, attempts, progress, is_cancelled, transcript, queued, ...thread } = row;
+  // Inside JSON, a time is written in the connection's zone.
+  const inUtc = (message: InboxRow) => ({ ...message, created_at: new Date(message.created_at).toISOString() });
+  return {
+    run,
+    token,
+    attempts,
+    progress: progress as Progress | null,
+    isCancelled: is_cancelled,
+    thread: toThread({ id, owner, ...thread }),
+    transcript: (transcript ?? []) as Message[],
+    queued: ((queued ?? []) as InboxRow[]).map(inUtc).map(toInboxMessage),
+  };
 }

@@ -38,7 +38,7 @@ FROM agentflow.runs r
 WHERE r.thread = (SELECT id FROM agentflow.threads WHERE id = $1 AND owner = $2) AND r.seq < $3
 ORDER BY r.seq DESC
 LIMIT $4`,
-  params: [["thread", uuid], ["owner", text], ["before", int8], ["limit", int8]],
+  params: [["thread", uuid], ["owner", text], ["before", int8], ["limit", int4]],
   columns: [
     ["id", uuid],
     ["seq", int8],
@@ -82,139 +82,112 @@ export const dueAcrossOwners = /* @__PURE__ */ many<DueAcrossOwnersParams, DueAc
 FROM (SELECT thread, min(since) AS since FROM agentflow.due GROUP BY thread ORDER BY 2 LIMIT $1) d
 JOIN agentflow.threads t ON t.id = d.thread
 ORDER BY d.since`,
-  params: [["limit", int8]],
+  params: [["limit", int4]],
   columns: [["owner", text], ["thread", uuid]],
 });
 
 export type ClaimParams = {
-  lease_ms: number;
-  thread: string;
   owner: string;
+  thread: string;
+  lease_ms: number;
+  max_queued: number;
 };
 
 export type ClaimRow = {
-  id: string;
+  run: string;
   token: number;
   attempts: number;
   progress: unknown;
   is_cancelled: boolean;
+  seq: number;
+  agent: string;
+  metadata: unknown;
+  format: number;
+  created_at: string;
+  last_event: number | null;
+  transcript: unknown;
+  queued: unknown;
 };
 
-/** Of those who race to start a run or take one over, the unique index and the second look at the lease admit one. */
 export const claim = /* @__PURE__ */ one<ClaimParams, ClaimRow>({
   name: "Claim",
-  text: `INSERT INTO agentflow.runs AS r (thread, leased_until)
-SELECT t.id, now() + $1::integer * interval '1 ms'
-FROM agentflow.threads t
-WHERE t.id = $2 AND t.owner = $3 AND EXISTS (SELECT FROM agentflow.due d WHERE d.thread = $2)
-FOR KEY SHARE OF t
-ON CONFLICT (thread) WHERE ended_at IS NULL DO UPDATE
-SET status = 'running', token = r.token + 1, attempts = r.attempts + 1, leased_until = excluded.leased_until
-WHERE r.leased_until <= now()
-RETURNING r.id, r.token, r.attempts, r.progress, r.is_cancelled`,
-  params: [["lease_ms", int4], ["thread", uuid], ["owner", text]],
+  text: `SELECT run, token, attempts, progress, is_cancelled, seq, agent, metadata, format, created_at, last_event, transcript, queued FROM agentflow.claim($1, $2, $3, $4)`,
+  params: [
+    ["owner", text],
+    ["thread", uuid],
+    ["lease_ms", int4],
+    ["max_queued", int4],
+  ],
   columns: [
-    ["id", uuid],
+    ["run", uuid],
     ["token", int4],
     ["attempts", int4],
     ["progress", nullable(json)],
     ["is_cancelled", bool],
+    ["seq", int8],
+    ["agent", text],
+    ["metadata", json],
+    ["format", int4],
+    ["created_at", timestamptz],
+    ["last_event", nullable(int4)],
+    ["transcript", nullable(json)],
+    ["queued", nullable(json)],
   ],
 });
 
 export type SaveParams = {
+  owner: string;
+  thread: string;
+  run: string;
+  token: number;
   lease_ms: number;
   status?: string | null | undefined;
   attempts?: number | null | undefined;
   progress?: unknown | undefined;
-  run: string;
-  token: number;
-  thread: string;
-  owner: string;
   kept?: number | null | undefined;
-  added: unknown[];
-  statuses: string[];
+  added?: unknown[] | null | undefined;
   seqs: number[];
+  statuses: string[];
   reply?: unknown | undefined;
   first_event?: number | null | undefined;
   events: unknown[];
   call_ids?: string[] | null | undefined;
-  calls: unknown[];
+  calls?: unknown[] | null | undefined;
 };
 
 export type SaveRow = {
   is_cancelled: boolean;
-  has_mail: boolean | null;
+  has_mail: boolean;
 };
 
-/**
- * A whole step in one statement. Every write joins `held`, which is empty unless the token is the latest.
- * The thread is locked before its run, as a delete does, so that the two cannot deadlock.
- */
 export const save = /* @__PURE__ */ one<SaveParams, SaveRow>({
   name: "Save",
-  text: `WITH held AS (
-  UPDATE agentflow.runs
-  SET leased_until = now() + $1::integer * interval '1 ms',
-      status = coalesce($2::text, status),
-      attempts = coalesce($3::integer, attempts),
-      progress = coalesce($4::json, progress),
-      ended_at = CASE WHEN $2::text NOT IN ('running', 'paused') THEN now() END
-  WHERE id = $5 AND token = $6 AND ended_at IS NULL
-    AND thread = (SELECT id FROM agentflow.threads WHERE id = $7 AND owner = $8 FOR KEY SHARE)
-  RETURNING id, is_cancelled
-), trimmed AS (
-  DELETE FROM agentflow.transcripts
-  WHERE thread = $7 AND position > $9::integer + cardinality($10::json[])
-    AND EXISTS (SELECT FROM held)
-), added AS (
-  INSERT INTO agentflow.transcripts (thread, position, message)
-  SELECT $7, $9::integer + a.number, a.message
-  FROM held, unnest($10::json[]) WITH ORDINALITY a (message, number)
-  ON CONFLICT (thread, position) DO UPDATE SET message = excluded.message
-), marked AS (
-  UPDATE agentflow.messages
-  SET status = ($11::text[])[array_position($12::bigint[], seq)], run = $5
-  WHERE thread = $7 AND seq = ANY ($12::bigint[]) AND EXISTS (SELECT FROM held)
-), replied AS (
-  INSERT INTO agentflow.messages (thread, body, status, run)
-  SELECT $7, $13::json, 'done', held.id FROM held WHERE $13::json IS NOT NULL
-), recorded AS (
-  INSERT INTO agentflow.events (thread, seq, run, event)
-  SELECT $7, $14::integer + e.number - 1, held.id, e.event
-  FROM held, unnest($15::json[]) WITH ORDINALITY e (event, number)
-), closed AS (
-  UPDATE agentflow.approvals SET is_open = false
-  WHERE thread = $7 AND is_open AND call_id <> ALL ($16::text[]) AND EXISTS (SELECT FROM held)
-), opened AS (
-  INSERT INTO agentflow.approvals (thread, call_id, call)
-  SELECT $7, ($16::text[])[c.number], c.call
-  FROM held, unnest($17::json[]) WITH ORDINALITY c (call, number)
-  ON CONFLICT DO NOTHING
-)
--- This statement does not see its own updates, so the messages that it marks are counted apart.
-SELECT held.is_cancelled, 'queued' = ANY ($11::text[]) OR EXISTS (
-  SELECT FROM agentflow.messages WHERE thread = $7 AND status = 'queued' AND seq <> ALL ($12::bigint[])
-) AS has_mail
-FROM held`,
+  text: `SELECT is_cancelled, has_mail FROM agentflow.save(
+  $1, $2, $3, $4, $5,
+  $6, $7, $8,
+  $9, $10,
+  $11, $12, $13,
+  $14, $15,
+  $16, $17
+)`,
   params: [
+    ["owner", text],
+    ["thread", uuid],
+    ["run", uuid],
+    ["token", int4],
     ["lease_ms", int4],
     ["status", nullable(text)],
     ["attempts", nullable(int4)],
     ["progress", nullable(json)],
-    ["run", uuid],
-    ["token", int4],
-    ["thread", uuid],
-    ["owner", text],
     ["kept", nullable(int4)],
-    ["added", array(json)],
-    ["statuses", array(text)],
+    ["added", nullable(array(json))],
     ["seqs", array(int8)],
+    ["statuses", array(text)],
     ["reply", nullable(json)],
     ["first_event", nullable(int4)],
     ["events", array(json)],
     ["call_ids", nullable(array(text))],
-    ["calls", array(json)],
+    ["calls", nullable(array(json))],
   ],
-  columns: [["is_cancelled", bool], ["has_mail", nullable(bool)]],
+  columns: [["is_cancelled", bool], ["has_mail", bool]],
 });

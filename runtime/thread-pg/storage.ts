@@ -1,11 +1,12 @@
 import type { Message } from "../agent/index.ts";
 import { transaction, type Database } from "../sql/index.ts";
-import type { Change, Progress, Range, ThreadEvent, ThreadRef, ThreadStorage, WakeQueue } from "../thread/index.ts";
+import type { Change, Range, ThreadEvent, ThreadRef, ThreadStorage, WakeQueue } from "../thread/index.ts";
+import { maxQueued } from "../thread/index.ts";
 import type { Decision } from "../tool/index.ts";
 import * as approvals from "./approvals_sql.ts";
 import * as runs from "./runs_sql.ts";
 import * as threads from "./threads_sql.ts";
-import { toApproval, toHistoryEntry, toInboxMessage, toRun, toThread } from "./rows.ts";
+import { toApproval, toClaim, toHistoryEntry, toInboxMessage, toRun, toThread } from "./rows.ts";
 
 const forwards = ({ cursor = 0, limit }: Range) => ({ after: cursor, limit });
 const backwards = ({ cursor = Number.MAX_SAFE_INTEGER, limit }: Range) => ({ before: cursor, limit });
@@ -65,14 +66,12 @@ export function postgresStorage(db: Database, queue: WakeQueue | undefined): Thr
 
     dueAcrossOwners: (limit) => runs.dueAcrossOwners(db, { limit }),
     async claim(ref, leaseMs) {
-      const row = await runs.claim(db, { ...ref, lease_ms: leaseMs });
-      if (!row) return null;
-      const { id, token, attempts, progress, is_cancelled } = row;
-      return { run: id, token, attempts, progress: progress as Progress | null, isCancelled: is_cancelled };
+      const row = await runs.claim(db, { ...ref, lease_ms: leaseMs, max_queued: maxQueued });
+      return row && toClaim(ref, row);
     },
     async save(ref, { run, token }, change) {
       const row = await runs.save(db, { ...ref, run, token, ...saveParams(change) });
-      return row && { hasMail: row.has_mail === true, isCancelled: row.is_cancelled };
+      return row && { hasMail: row.has_mail, isCancelled: row.is_cancelled };
     },
   };
 }
@@ -85,13 +84,13 @@ function saveParams(change: Change) {
     attempts,
     progress,
     kept: transcript?.kept,
-    added: transcript?.added ?? [],
+    added: transcript?.added,
     seqs: inbox.map((message) => message.seq),
     statuses: inbox.map((message) => message.status),
     reply,
     first_event: events[0]?.seq,
     events,
     call_ids: pending?.map((call) => call.callId),
-    calls: pending ?? [],
+    calls: pending,
   };
 }

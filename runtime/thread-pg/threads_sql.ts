@@ -118,7 +118,7 @@ LIMIT $4`,
     ["owner", text],
     ["before", int8],
     ["agent", nullable(text)],
-    ["limit", int8],
+    ["limit", int4],
   ],
   columns: [
     ["id", uuid],
@@ -242,7 +242,7 @@ LIMIT $5`,
     ["owner", text],
     ["after", int8],
     ["status", nullable(text)],
-    ["limit", int8],
+    ["limit", int4],
   ],
   columns: [
     ["seq", int8],
@@ -297,7 +297,7 @@ WHERE m.thread = (SELECT id FROM agentflow.threads WHERE id = $1 AND owner = $2)
   AND m.sender IS NULL AND m.seq < $3
 ORDER BY m.seq DESC
 LIMIT $4`,
-  params: [["thread", uuid], ["owner", text], ["before", int8], ["limit", int8]],
+  params: [["thread", uuid], ["owner", text], ["before", int8], ["limit", int4]],
   columns: [
     ["seq", int8],
     ["key", nullable(text)],
@@ -332,7 +332,7 @@ LIMIT $5`,
     ["owner", text],
     ["after", int8],
     ["run", nullable(uuid)],
-    ["limit", int8],
+    ["limit", int4],
   ],
   columns: [["event", json]],
 });

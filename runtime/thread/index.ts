@@ -9,6 +9,6 @@ export type * from "./records.ts";
 export { runNext, type Outcome, type RunNextOptions } from "./run-next.ts";
 export { runThread, type RunThreadOptions } from "./run-thread.ts";
 export { threadSource } from "./source.ts";
-export type * from "./storage.ts";
+export * from "./storage.ts";
 export { ThreadStore, type CreateOptions, type SendOptions } from "./store.ts";
 export { listAgentsTool, sendMessageTool } from "./tools.ts";

@@ -15,6 +15,8 @@ export class Journal {
   #stored: Message[];
   #storedTurns: number;
   #answeredTurns: number;
+  /** Whether storage may have open approvals. */
+  #hasPending: boolean;
   /** How many attempts in a row have got no further, this one included. */
   attempts: number;
 
@@ -25,6 +27,7 @@ export class Journal {
     this.#stored = state.messages.slice();
     this.#storedTurns = state.turns;
     this.#answeredTurns = state.turns;
+    this.#hasPending = state.pending !== undefined;
     this.attempts = attempts;
   }
 
@@ -102,11 +105,14 @@ export class Journal {
     this.#stored = messages.slice();
     this.#storedTurns = state.turns;
 
+    const pending = pendingCalls(state);
+    const hadPending = this.#hasPending;
+    this.#hasPending = pending.length > 0;
     const unanswered = this.#intake.unanswered.map(({ seq }) => seq);
     return {
       attempts: this.attempts,
       progress: { state, unanswered, lastEvent: this.#lease.lastEvent },
-      pending: pendingCalls(state),
+      ...((hadPending || this.#hasPending) && { pending }),
       ...(isRewritten && { transcript: { kept, added: messages.slice(kept) } }),
     };
   }

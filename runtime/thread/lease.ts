@@ -14,7 +14,7 @@ export class Lease {
   /** Whether messages were queued at the last write. */
   hasMail = false;
   /** The `seq` of the last event recorded. */
-  lastEvent = 0;
+  lastEvent: number;
   readonly #storage: ThreadStorage;
   readonly #ref: ThreadRef;
   readonly #claim: Claim;
@@ -34,6 +34,7 @@ export class Lease {
     this.#storage = storage;
     this.#ref = ref;
     this.#claim = claim;
+    this.lastEvent = claim.thread.lastEvent;
     this.#leaseMs = leaseMs;
     this.#stop = stop;
     this.#renewal = setInterval(() => this.#renew(), Math.min(leaseMs / 3, maxRenewalMs));

@@ -1,11 +1,10 @@
 import { messageFormat, noUsage, pendingCalls, stateFormat, type Decisions, type RunState } from "../agent/index.ts";
-import { ThreadError, threadNotFound } from "./errors.ts";
+import { ThreadError } from "./errors.ts";
 import { Intake } from "./intake.ts";
 import type { InboxMessage, Thread, ThreadEvent, ThreadRef } from "./records.ts";
-import type { Claim, ThreadStorage } from "./storage.ts";
+import { maxQueued, type Claim, type ThreadStorage } from "./storage.ts";
 
 const everything = 2 ** 31 - 1;
-const maxMessagesPerTurn = 100;
 
 /** A thread as its new runner finds it. */
 export interface Loaded {
@@ -19,16 +18,11 @@ export interface Loaded {
 }
 
 export function readQueued(storage: ThreadStorage, ref: ThreadRef): Promise<InboxMessage[]> {
-  return storage.inbox(ref, "queued", { cursor: undefined, limit: maxMessagesPerTurn });
+  return storage.inbox(ref, "queued", { cursor: undefined, limit: maxQueued });
 }
 
-export async function load(storage: ThreadStorage, ref: ThreadRef, { run, progress }: Claim): Promise<Loaded> {
-  const [thread, messages, inbox] = await Promise.all([
-    storage.getThread(ref),
-    storage.transcript(ref),
-    progress ? storage.inbox(ref, "started", { cursor: undefined, limit: everything }) : readQueued(storage, ref),
-  ]);
-  if (!thread) throw threadNotFound();
+export async function load(storage: ThreadStorage, ref: ThreadRef, claim: Claim): Promise<Loaded> {
+  const { run, progress, thread, transcript: messages, queued } = claim;
   if (thread.format !== messageFormat) {
     throw new ThreadError(
       "conflict",
@@ -44,11 +38,12 @@ export async function load(storage: ThreadStorage, ref: ThreadRef, { run, progre
       toolCalls: 0,
       usage: noUsage(),
     };
-    return { thread, state, intake: new Intake([], []), isResumed: false, queued: inbox, decisions: {} };
+    return { thread, state, intake: new Intake([], []), isResumed: false, queued, decisions: {} };
   }
 
   const state = { ...progress.state, messages };
-  const intake = new Intake(inbox, progress.unanswered);
+  const started = await storage.inbox(ref, "started", { cursor: undefined, limit: everything });
+  const intake = new Intake(started, progress.unanswered);
   if (state.pending) {
     restoreResults(state, await storage.events(ref, run, { cursor: progress.lastEvent, limit: everything }));
   }

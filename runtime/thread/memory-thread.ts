@@ -1,7 +1,7 @@
 import type { Message, PendingCall } from "../agent/index.ts";
 import type { Decision } from "../tool/index.ts";
 import type { Approval, HistoryEntry, InboxMessage, NewMessage, StoredRun, Thread, ThreadEvent } from "./records.ts";
-import type { Change, Claim, News, Sent } from "./storage.ts";
+import { maxQueued, type Change, type Claim, type News, type Sent } from "./storage.ts";
 
 /** Through JSON, so that values come back as they would from a database. */
 export function copy<Value>(value: Value): Value {
@@ -87,8 +87,17 @@ export class MemoryThread {
     const open = (this.#open ??= this.#startRun());
     open.record.status = "running";
     open.leasedUntil = Date.now() + leaseMs;
-    const { record, isCancelled } = open;
-    return { run: record.id, token: ++open.token, attempts: ++open.attempts, progress: record.progress, isCancelled };
+    const oldest = [...this.#queued].sort((a, b) => a - b).slice(0, maxQueued);
+    return {
+      run: open.record.id,
+      token: ++open.token,
+      attempts: ++open.attempts,
+      progress: open.record.progress,
+      isCancelled: open.isCancelled,
+      thread: this.info,
+      transcript: this.transcript,
+      queued: oldest.map((seq) => this.inbox.get(seq)!),
+    };
   }
 
   #startRun(): OpenRun {

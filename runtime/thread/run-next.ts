@@ -25,7 +25,8 @@ export interface RunNextOptions extends RunnerOptions, ThreadRef {
 }
 
 export type Outcome =
-  | { type: "finished"; result: RunResult }
+  /** `isIdle`: the thread has no more work, so there is no need to look again. */
+  | { type: "finished"; result: RunResult; isIdle: boolean }
   /** `ended`: the run failed or was cancelled. `interrupted`: it is still open, for a later attempt. */
   | { type: "ended" | "interrupted"; error: unknown }
   /** The run was ended without running the agent. `error` is set if it had crashed too often. */
@@ -44,7 +45,6 @@ export async function runNext(options: RunNextOptions): Promise<Outcome | undefi
   const watching = [signal, handOver].map((given) => given && onAbort(given, () => stopping.abort(given.reason)));
   try {
     const loaded = await load(storage, ref, claim);
-    lease.lastEvent = loaded.thread.lastEvent;
     const journal = new Journal(lease, loaded.intake, loaded.state, claim.attempts);
     const hold = { loaded, lease, journal, signal: stopping.signal, readQueued: () => readQueued(storage, ref) };
     return (await closeIfOver(hold, claim, options)) ?? (await attempt(hold, claim, options));
@@ -57,9 +57,7 @@ export async function runNext(options: RunNextOptions): Promise<Outcome | undefi
 async function closeIfOver(hold: Hold, claim: Claim, options: RunNextOptions): Promise<Outcome | undefined> {
   const { loaded, journal } = hold;
   const { maxAttempts = defaultMaxAttempts } = options;
-  // Between a claim's look at the inbox and its start, another runner may have answered everything.
-  const hasNoWork = !loaded.isResumed && loaded.queued.length === 0;
-  if (claim.isCancelled || hasNoWork) {
+  if (claim.isCancelled) {
     take(hold, loaded.queued);
     await journal.cancel();
     return { type: "closed" };
@@ -89,7 +87,7 @@ async function attempt(hold: Hold, { run, attempts }: Claim, options: RunNextOpt
     return settle(hold, error, isRetryable, options);
   }
   await journal.finish(result);
-  return { type: "finished", result };
+  return { type: "finished", result, isIdle: result.status === "done" && !lease.hasMail };
 }
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {

@@ -32,7 +32,7 @@ export async function runThread<Context = undefined, Input = undefined, Output =
     if (!outcome) break;
     if (outcome.type === "finished") result = outcome.result;
     else if (outcome.type !== "closed") errors.push(outcome.error);
-    if (outcome.type === "interrupted") break;
+    if (outcome.type === "interrupted" || (outcome.type === "finished" && outcome.isIdle)) break;
   }
   if (errors.length > 0) throw errors[0];
   if (!result && !(await store.getThread({ owner, thread }))) throw threadNotFound();

@@ -9,7 +9,10 @@ export interface Range {
   limit: number;
 }
 
-/** The right to write to a thread. */
+/** The most messages that a run takes in at one turn. */
+export const maxQueued = 100;
+
+/** The right to write to a thread, and the thread as it was then. */
 export interface Claim {
   run: string;
   /** The fencing token: each claim of a run gets a new one. */
@@ -17,6 +20,10 @@ export interface Claim {
   attempts: number;
   progress: Progress | null;
   isCancelled: boolean;
+  thread: Thread;
+  transcript: Message[];
+  /** The oldest `maxQueued` of its queued messages. */
+  queued: InboxMessage[];
 }
 
 /** One step of a run. What is left out stays as it is. */
@@ -39,6 +46,7 @@ export interface Change {
 
 /** What a runner learns from each save. */
 export interface News {
+  /** Whether a message is queued. It must count one whose sender then found the thread taken by this run. */
   hasMail: boolean;
   isCancelled: boolean;
 }

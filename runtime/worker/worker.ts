@@ -109,7 +109,7 @@ class Worker {
     try {
       while (!this.#isStopping) {
         const outcome = await runNext(next);
-        if (!outcome) return;
+        if (!outcome || (outcome.type === "finished" && outcome.isIdle)) return;
         if (outcome.type !== "finished" && outcome.error && !isAbort(outcome.error)) this.#report(outcome.error, ref);
         // While others wait, a busy thread goes to the back of the line.
         if (this.#isBehind) return;

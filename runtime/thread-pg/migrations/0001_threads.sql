@@ -91,27 +91,11 @@ WHERE m.status = 'queued'
 UNION ALL
 SELECT r.thread, r.started_at
 FROM agentflow.runs r
-WHERE r.ended_at IS NULL AND (r.status = 'running' OR r.is_cancelled) AND r.leased_until <= now()
+WHERE r.ended_at IS NULL AND (r.status = 'running' OR r.is_cancelled) AND r.leased_until <= clock_timestamp()
 UNION ALL
 SELECT r.thread, r.started_at
 FROM agentflow.approvals a
 JOIN agentflow.runs r ON r.thread = a.thread AND r.ended_at IS NULL
-WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= now();
-
--- A session's id is stored as a hash, since it may be any text.
-CREATE TABLE agentflow.sessions (
-  id text PRIMARY KEY,
-  format integer NOT NULL,
-  run json,
-  holder uuid,
-  leased_until timestamptz NOT NULL
-);
-
-CREATE TABLE agentflow.session_messages (
-  session text NOT NULL REFERENCES agentflow.sessions ON DELETE CASCADE,
-  position integer NOT NULL,
-  message json NOT NULL,
-  PRIMARY KEY (session, position)
-);
+WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= clock_timestamp();
 
 INSERT INTO agentflow.migrations (version) VALUES (1);
