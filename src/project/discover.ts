@@ -47,7 +47,7 @@ export async function discover(patterns: readonly string[], cwd = process.cwd())
 }
 
 export async function openFolder(path: string): Promise<Folder> {
-  return { path, fileNames: list(path).fileNames, config: await findConfig(path) };
+  return { path, fileNames: listFolder(path).fileNames, config: await findConfig(path) };
 }
 
 async function walk(
@@ -56,7 +56,7 @@ async function walk(
   outerRules: IgnoreRules,
   found: Map<string, Folder>,
 ): Promise<void> {
-  const { fileNames, folderNames } = list(path);
+  const { fileNames, folderNames } = listFolder(path);
   const config = outerConfig?.root !== path && fileNames.includes(configName) ? await findConfig(path) : outerConfig;
   found.set(path, { path, fileNames, config });
 
@@ -69,7 +69,7 @@ async function walk(
 }
 
 /** Links to files count as files. Links to folders are not followed, so a walk cannot loop. */
-function list(path: string): { fileNames: string[]; folderNames: string[] } {
+export function listFolder(path: string): { fileNames: string[]; folderNames: string[] } {
   const fileNames: string[] = [];
   const folderNames: string[] = [];
   for (const entry of readdirSync(path, { withFileTypes: true })) {

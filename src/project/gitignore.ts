@@ -23,8 +23,16 @@ export async function withRulesOf(folder: string, inherited: IgnoreRules): Promi
   return [...inherited, { folder, rules: ignore({ ignoreCase: false }).add(text) }];
 }
 
-/** The innermost file with a matching rule decides. */
 export function isIgnored(folder: string, all: IgnoreRules): boolean {
-  const verdicts = all.map(({ folder: base, rules }) => rules.test(`${relativePath(base, folder)}/`));
+  return matches(folder, "/", all);
+}
+
+export function isIgnoredFile(file: string, all: IgnoreRules): boolean {
+  return matches(file, "", all);
+}
+
+/** The innermost file with a matching rule decides. */
+function matches(path: string, ending: string, all: IgnoreRules): boolean {
+  const verdicts = all.map(({ folder, rules }) => rules.test(relativePath(folder, path) + ending));
   return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
 }
