@@ -55,11 +55,8 @@ export class HttpError extends Error {
 
   constructor(status: number, message: string, details: HttpErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
-    if (!Number.isInteger(status) || status < 400 || status > 599) {
-      throw new RangeError(`an HttpError takes a status from 400 to 599 and then a message, but got ${status}`);
-    }
     const [code, action] = meanings.get(status) ?? [status < 500 ? "refused" : "internal", "none"];
-    this.status = status;
+    this.status = checkedStatus(status);
     this.code = details.code ?? code;
     this.action = details.action ?? action;
     this.fields = details.fields;
@@ -70,6 +67,11 @@ export class HttpError extends Error {
     const { fields, message, code, ref, action, status } = this;
     return { ...(fields && { fields }), message, code, ref, action, status };
   }
+}
+
+export function checkedStatus(status: number): number {
+  if (Number.isInteger(status) && status >= 400 && status <= 599) return status;
+  throw new RangeError(`an error's status must be from 400 to 599, but it is ${JSON.stringify(status)}`);
 }
 
 /** With names in lower case. Throws on a name or value that HTTP cannot carry. */

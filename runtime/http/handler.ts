@@ -34,11 +34,15 @@ export function mount(endpoints: Endpoint[], { trustedOrigins, basePath = "", on
 /** Endpoints behind both `fetch` and `listener`. Either can be passed around without its object. */
 export class HttpHandler {
   readonly endpoints: readonly Mounted[];
-  readonly #router: Router<Mounted>;
+  readonly #router = new Router<Mounted>();
 
   constructor(endpoints: readonly Mounted[]) {
     this.endpoints = endpoints;
-    this.#router = new Router(endpoints);
+    for (const endpoint of endpoints) {
+      const rival = this.#router.add(endpoint);
+      if (rival)
+        throw new TypeError(`${endpoint.method} ${endpoint.path} conflicts with ${rival.method} ${rival.path}`);
+    }
   }
 
   /** For Next.js, Hono, Bun, Deno and edge runtimes. */

@@ -1,5 +1,6 @@
 // Reading a route's inputs from the path, the query string and the body.
 import { conform, isObject, type Guard, type Issue, type JsonSchema } from "../tool/index.ts";
+import { argumentKey } from "./argument-key.ts";
 
 export interface InputDefinition {
   schema: JsonSchema;
@@ -7,11 +8,6 @@ export interface InputDefinition {
 }
 
 export type Values = Record<string, unknown>;
-
-/** `user_id`, `userId` and `UserID` are one name. */
-export function foldName(name: string): string {
-  return name.replace(/[_-]/g, "").toLowerCase();
-}
 
 /** The inputs that come from one part of a request. Each method adds what is wrong to `issues`. */
 export class Inputs {
@@ -24,7 +20,7 @@ export class Inputs {
     this.#schema = definition?.schema ?? { type: "object", additionalProperties: false };
     this.#guard = definition?.guard ?? (() => false);
     this.#properties = new Map(Object.entries(this.#schema.properties ?? {}));
-    this.#spellings = new Map(Array.from(this.#properties.keys(), (name) => [foldName(name), name]));
+    this.#spellings = new Map(Array.from(this.#properties.keys(), (name) => [argumentKey(name), name]));
   }
 
   fromJson(body: unknown, issues: Issue[]): Values {
@@ -54,7 +50,7 @@ export class Inputs {
   }
 
   #nameOf(key: string): string | undefined {
-    return this.#properties.has(key) ? key : this.#spellings.get(foldName(key));
+    return this.#properties.has(key) ? key : this.#spellings.get(argumentKey(key));
   }
 
   #setOnce(values: Map<string, unknown>, name: string, value: unknown, issues: Issue[]): void {

@@ -1,5 +1,5 @@
 import { isObject } from "../tool/index.ts";
-import { checkedHeaders, toHttpError, type HttpError } from "./errors.ts";
+import { checkedHeaders, checkedStatus, toHttpError, type HttpError } from "./errors.ts";
 import { jsonReply, type HttpRequest, type Reply } from "./exchange.ts";
 
 /** An error response in a format of your own. */
@@ -20,7 +20,8 @@ export async function errorReply(thrown: unknown, request: HttpRequest, onError:
   try {
     const own = await onError(error, request);
     if (isErrorResponse(own)) {
-      return jsonReply(own.status ?? error.status, own.body, { ...headers, ...checkedHeaders(own.headers) });
+      const status = checkedStatus(own.status ?? error.status);
+      return jsonReply(status, own.body, { ...headers, ...checkedHeaders(own.headers) });
     }
   } catch (failure) {
     log(error, request);

@@ -29,34 +29,31 @@ function decode(segment: string): string | undefined {
   }
 }
 
-/** Whether some request fits both patterns, and neither is more specific than the other. */
-export function conflicts(a: Pattern, b: Pattern): boolean {
-  if (a.method !== b.method) return false;
-  const [left, right] = [literalsOf(a.path), literalsOf(b.path)];
+/** Whether some request fits both paths, which are of one length, and neither is more specific than the other. */
+function conflict(left: Literals, right: Literals): boolean {
   const agree = (literal: string | null, index: number) =>
     literal === null || right[index] === null ? literal !== "" && right[index] !== "" : literal === right[index];
-  if (left.length !== right.length || !left.every(agree)) return false;
   const isNarrower = (one: Literals, other: Literals) => one.some((literal, index) => literal && !other[index]);
-  return isNarrower(left, right) === isNarrower(right, left);
+  return left.every(agree) && isNarrower(left, right) === isNarrower(right, left);
 }
 
 export class Router<Target extends Pattern> {
   /** By their number of segments, and those with fewer parameters first. */
   readonly #entries: Entry<Target>[][] = [];
 
-  constructor(targets: readonly Target[]) {
-    for (const target of targets) {
-      const literals = literalsOf(target.path);
-      const peers = (this.#entries[literals.length] ??= []);
-      const rival = peers.find((peer) => conflicts(peer.target, target))?.target;
-      if (rival) throw new TypeError(`${target.method} ${target.path} conflicts with ${rival.method} ${rival.path}`);
-      const parameters = target.path.split("/").flatMap((segment, index): Entry<Target>["parameters"] => {
-        const name = parameterName(segment);
-        return name ? [[name, index]] : [];
-      });
-      peers.push({ target, literals, parameters });
-    }
-    for (const peers of this.#entries) peers?.sort((a, b) => a.parameters.length - b.parameters.length);
+  /** Adds a target, or else gives the one that it conflicts with. */
+  add(target: Target): Target | undefined {
+    const literals = literalsOf(target.path);
+    const peers = (this.#entries[literals.length] ??= []);
+    const rival = peers.find((peer) => peer.target.method === target.method && conflict(peer.literals, literals));
+    if (rival) return rival.target;
+    const parameters = target.path.split("/").flatMap((segment, index): Entry<Target>["parameters"] => {
+      const name = parameterName(segment);
+      return name ? [[name, index]] : [];
+    });
+    const place = peers.findLastIndex((peer) => peer.parameters.length <= parameters.length) + 1;
+    peers.splice(place, 0, { target, literals, parameters });
+    return undefined;
   }
 
   /** What serves a URL's path, whatever the method, the most specific first. */

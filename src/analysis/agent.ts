@@ -1,5 +1,6 @@
 import { unclearSystem } from "../diagnostics/catalogue/declarations.ts";
 import { directiveNamed, directivesNamed, type Section } from "../syntax/ast.ts";
+import { addressOf } from "./address.ts";
 import { checkAgentTools } from "./agent-tools.ts";
 import { checkWireName, countOf } from "./arguments.ts";
 import { declaringSections, type Directory } from "./directory.ts";
@@ -28,6 +29,7 @@ export function checkAgent(section: Section, directory: Directory): Agent {
     const user = prompt(named("user", "title"));
     if (system && user) checkSharedInput(section, [system, user], directory);
     const output = named("returns", "output");
+    const address = addressOf(section, directory);
 
     return {
       kind: "agent",
@@ -42,6 +44,7 @@ export function checkAgent(section: Section, directory: Directory): Agent {
       output: output && checkOutput(output, directory),
       maxTurns: countOf(section, "maxturns", report),
       maxToolCalls: countOf(section, "maxcalls", report),
+      serve: address && { ...address, exports: { class: `${className}Server` } },
     };
   });
 }

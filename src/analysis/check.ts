@@ -7,6 +7,7 @@ import { declaringSections, type Directory } from "./directory.ts";
 import type { CheckedFile, Declaration } from "./model.ts";
 import { checkOutput } from "./output.ts";
 import { checkPrompt } from "./prompt.ts";
+import { checkFileRoutes, checkRoute } from "./route.ts";
 import { checkFileSql } from "./sql-tools.ts";
 import { checkTests } from "./test.ts";
 import { checkTool } from "./tool.ts";
@@ -18,7 +19,8 @@ export function checkFile(syntax: SyntaxFile, directory: Directory): CheckedFile
     const declarations = declaringSections(syntax).flatMap((section) => checkSection(section, directory) ?? []);
     const unique = declarations.filter((declaration) => isUnique(declaration, directory));
     const sql = checkFileSql(syntax.source, unique, directory.report);
-    reportNameClashes([...unique.flatMap(exportsOf), ...sql.exports], directory);
+    const routes = checkFileRoutes(syntax.source, unique);
+    reportNameClashes(fileExports({ declarations: unique, sql, routes }), directory);
     const tests = checkTests(syntax, directory);
     const diagnostics = [...syntax.diagnostics, ...directory.diagnosticsOf(syntax.source)];
     return {
@@ -26,6 +28,7 @@ export function checkFile(syntax: SyntaxFile, directory: Directory): CheckedFile
       declarations,
       tests,
       sql,
+      routes,
       diagnostics: diagnostics.sort((a, b) => a.location.start - b.location.start),
     };
   });
@@ -44,12 +47,15 @@ function checkSection(section: Section, directory: Directory): Declaration | und
     case "agent":
       return checkAgent(section, directory);
     case "route":
+      return checkRoute(section, directory);
     case "test":
       return undefined;
   }
 }
 
 function isUnique({ section, name, location }: Declaration, directory: Directory): boolean {
+  // Routes are told apart by the requests that they match.
+  if (section.kind === "route") return true;
   const namesakes = directory.named(section.kind, name);
   const first = namesakes.find(({ source }) => source === section.source)!;
   const elsewhere = section.kind === "title" ? undefined : namesakes.find(({ source }) => source !== section.source);
@@ -66,8 +72,18 @@ function isUnique({ section, name, location }: Declaration, directory: Directory
 
 /** Every name that the generated module exports for a declaration. */
 export function exportsOf(declaration: Declaration): { name: string; location: Location }[] {
-  const owners = [declaration, ...("enums" in declaration ? declaration.enums : [])];
-  return owners.flatMap(({ exports, location }) => Object.values<string>(exports).map((name) => ({ name, location })));
+  const enums = "enums" in declaration ? declaration.enums : [];
+  const server = declaration.kind === "agent" && declaration.serve ? [declaration.serve] : [];
+  return [declaration, ...enums, ...server].flatMap(ownExports);
+}
+
+function ownExports({ exports, location }: { exports: Record<string, string>; location: Location }) {
+  return Object.values(exports).map((name) => ({ name, location }));
+}
+
+/** Every name that a file's generated module exports. */
+export function fileExports({ declarations, sql, routes }: Pick<CheckedFile, "declarations" | "sql" | "routes">) {
+  return [...declarations.flatMap(exportsOf), ...sql.exports, ...(routes ? ownExports(routes) : [])];
 }
 
 function reportNameClashes(exports: ReturnType<typeof exportsOf>, directory: Directory): void {

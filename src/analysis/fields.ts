@@ -9,6 +9,7 @@ import { wordAt } from "../syntax/words.ts";
 import { entry, type Directory } from "./directory.ts";
 import type { ExportedEnum } from "./model.ts";
 import { camelCase, isIdentifier, isInherited, pascalCase } from "./names.ts";
+import { runsQuery } from "./query-lookup.ts";
 import {
   unionTag,
   type Field,
@@ -96,7 +97,9 @@ function fieldOf(draft: Draft, typeName: string, context: Context): Field {
   if (step.text === "__proto__" || (isInherited(step.text) && (optional || shape.kind === "any"))) {
     report(problems.inheritedName(location, step.text));
   }
-  if (declared?.default && !fits(declared.default.value, shape))
+  // A query may yet give it a type.
+  const isTyped = declared?.type || implied || !runsQuery(context.section);
+  if (declared?.default && isTyped && !fits(declared.default.value, shape))
     report(problems.unfitDefault(source.at(declared.default), step.text));
   if (declared && !declared.type) warnOfBareTypeName(declared.description, context);
   return {

@@ -2,7 +2,11 @@
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import type { IncludeNode, Section, SyntaxFile } from "../syntax/ast.ts";
 import type { Location } from "../syntax/source.ts";
+import type { Address } from "./address.ts";
 import type { QueryLink } from "./query-link.ts";
+import type { RouteInputs } from "./route-inputs.ts";
+import type { RouteResponse } from "./route-response.ts";
+import type { FileRoutes } from "./route.ts";
 import type { EnumShape, NamedType, ObjectShape } from "./shape.ts";
 import type { FileSql } from "./sql-tools.ts";
 import type { Test } from "./test-model.ts";
@@ -13,11 +17,12 @@ export interface CheckedFile {
   declarations: Declaration[];
   tests: Test[];
   sql: FileSql;
+  routes: FileRoutes | undefined;
   /** From parsing and analysis, in source order. */
   diagnostics: Diagnostic[];
 }
 
-export type Declaration = Prompt | Tool | Output | TypeDeclaration | Agent;
+export type Declaration = Prompt | Tool | Output | TypeDeclaration | Agent | Route;
 
 interface Declared<Names extends string> {
   section: Section;
@@ -85,4 +90,16 @@ export interface Agent extends Declared<"class" | "options" | "tools"> {
   output: Output | undefined;
   maxTurns: number | undefined;
   maxToolCalls: number | undefined;
+  serve: (Address & { exports: Record<"class", string> }) | undefined;
+}
+
+/** Its `name` is its method and path. It exports nothing of its own: a file's routes are one class. */
+export interface Route extends Declared<never>, RouteInputs, RouteResponse {
+  kind: "route";
+  description: string;
+  address: Address;
+  /** Undefined, and there are no `args`, when the query was not found or is not typed. */
+  link: QueryLink | undefined;
+  isPublic: boolean;
+  maxBytes: number | undefined;
 }

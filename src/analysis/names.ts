@@ -28,3 +28,11 @@ export function isIdentifier(name: string): boolean {
 export function isInherited(name: string): boolean {
   return name in Object.prototype;
 }
+
+/** `wanted`, or the first of `wanted2`, `wanted3` and so on that is free. It is added to `taken`. */
+export function uniqueName(wanted: string, taken: Set<string>): string {
+  let name = wanted;
+  for (let count = 2; taken.has(name); count++) name = `${wanted}${count}`;
+  taken.add(name);
+  return name;
+}

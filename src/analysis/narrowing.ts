@@ -17,7 +17,9 @@ export function narrowField(inferred: Field, declared: Field, section: Section, 
   else if (declared.default === undefined) {
     if (declared.optional && !inferred.optional)
       report(paramDoesNotFit(at, name, `given; write \`sqlc.narg(${name})\` or a default`));
-  } else if (fits(declared.default, declared.shape) && !fits(declared.default, shape)) report(unfitDefault(at, name));
+  } else if ((!hasType || fits(declared.default, declared.shape)) && !fits(declared.default, shape)) {
+    report(unfitDefault(at, name));
+  }
   return {
     ...declared,
     shape: shape ?? inferred.shape,

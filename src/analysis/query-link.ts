@@ -1,4 +1,5 @@
 // Decides where each argument of a query comes from: the caller, or the model's or client's input.
+import { argumentKey } from "../../runtime/http/argument-key.ts";
 import { inheritedName } from "../diagnostics/catalogue/fields.ts";
 import * as problems from "../diagnostics/catalogue/sql.ts";
 import { closest } from "../diagnostics/suggest.ts";
@@ -33,15 +34,14 @@ export interface QueryLink {
   auth: Field[];
   /** Every other argument, as `.param` describes and narrows it. */
   inputs: ObjectShape;
+  /** What `.param` declares of a route's path that the query does not take. */
+  unbound: Field[];
   enums: ExportedEnum[];
   /** All that follows `.empty`. */
   empty: Word | undefined;
 }
 
-/** `user_id`, `userId` and `UserID` are one argument. */
-export function argumentKey(name: string): string {
-  return name.toLowerCase().replace(/[_-]/g, "");
-}
+export { argumentKey };
 
 function authNames(section: Section): Word[] {
   return directivesNamed(section, "auth").flatMap(({ argument }) => namesOf(argument));
@@ -64,7 +64,12 @@ function authInDirectory(directory: Directory): Map<string, Location> {
  * `query` is undefined when it was not found or is not typed. The file is then held back, since whatever is wrong may
  * be reported in another file.
  */
-export function linkQuery(section: Section, query: Query | undefined, directory: Directory): QueryLink | undefined {
+export function linkQuery(
+  section: Section,
+  query: Query | undefined,
+  directory: Directory,
+  pathNames: string[] = [],
+): QueryLink | undefined {
   const { source } = section;
   const { report } = directory;
   const declared = checkOwnFields(section, directory);
@@ -86,7 +91,8 @@ export function linkQuery(section: Section, query: Query | undefined, directory:
     const key = argumentKey(name);
     const first = named(declared.shape.fields, (field) => field.name, key)!;
     if (named(auth, (word) => word.text, key)) report(problems.authIsInput(location!, name));
-    else if (!keys.has(key)) report(problems.unknownQueryParam(location!, name, closest(name, paramNames)));
+    else if (!keys.has(key) && !named(pathNames, String, key))
+      report(problems.unknownQueryParam(location!, name, closest(name, paramNames)));
     else if (first.name !== name) report(problems.conflictingSpellings(location!, first.name, name));
   }
 
@@ -133,6 +139,7 @@ export function linkQuery(section: Section, query: Query | undefined, directory:
     bindings,
     auth: fieldsFrom("caller"),
     inputs: { kind: "object", fields: fieldsFrom("input") },
+    unbound: declared.shape.fields.filter(({ name }) => !keys.has(argumentKey(name))),
     enums: declared.enums,
     empty: empty?.argument,
   };

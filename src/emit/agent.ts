@@ -8,9 +8,7 @@ type OwnTool = Exclude<AgentTool, { kind: "builtin" }>;
 export function emitAgent(agent: Agent, module: Module): Code {
   const { exports } = agent;
   const tools = agent.tools.filter((tool) => tool.kind !== "builtin");
-  const outputType = agent.output
-    ? module.generated(agent.output.section.source, agent.output.exports.type, "type")
-    : "undefined";
+  const outputType = outputTypeOf(agent, module);
   const baseOptions = `${module.runtime("agent", "DeclaredAgentOptions", "type")}<Context, ${outputType}>`;
   const toolsMember = tools.length > 0 ? [`tools: ${exports.tools}<Context>;`] : [];
   const messengerMember =
@@ -46,6 +44,10 @@ export function inputTypeOf({ system, user }: Agent, module: Module): string {
   );
   const names = new Set(prompts.map(({ section, exports }) => module.generated(section.source, exports.input, "type")));
   return [...names].join(" & ") || "undefined";
+}
+
+export function outputTypeOf({ output }: Agent, module: Module): string {
+  return output ? module.generated(output.section.source, output.exports.type, "type") : "undefined";
 }
 
 function memberFor(used: OwnTool, module: Module): Code {

@@ -1,17 +1,20 @@
-import { exportsOf } from "../analysis/check.ts";
+import { fileExports } from "../analysis/check.ts";
 import type { CheckedFile, Declaration } from "../analysis/model.ts";
 import { emitAgent } from "./agent.ts";
-import type { Code } from "./code.ts";
+import { paragraphs, type Code } from "./code.ts";
 import { Module, type EmitOptions } from "./module.ts";
 import { emitOutput } from "./output.ts";
 import { emitPrompt } from "./prompt.ts";
+import { emitRoutes } from "./routes.ts";
+import { emitServer } from "./serve.ts";
 import { emitFileSql } from "./sql-tools.ts";
 import { emitTool } from "./tool.ts";
 import { emitType } from "./type.ts";
 
 /** The TypeScript module for a file that has no errors. */
-export function emitFile({ syntax, declarations, sql }: CheckedFile, options: EmitOptions): string {
-  const exported = [...declarations.flatMap(exportsOf), ...sql.exports].map(({ name }) => name);
+export function emitFile(file: CheckedFile, options: EmitOptions): string {
+  const { syntax, declarations, sql, routes } = file;
+  const exported = fileExports(file).map(({ name }) => name);
   const module = new Module(syntax.source, exported, options);
   for (const declaration of declarations) {
     if ("enums" in declaration)
@@ -20,6 +23,7 @@ export function emitFile({ syntax, declarations, sql }: CheckedFile, options: Em
   return module.print([
     ...declarations.map((declaration) => emitDeclaration(declaration, module)),
     emitFileSql(sql, module),
+    routes ? emitRoutes(routes, sql.caller, module) : [],
   ]);
 }
 
@@ -34,6 +38,8 @@ function emitDeclaration(declaration: Declaration, module: Module): Code {
     case "type":
       return emitType(declaration, module);
     case "agent":
-      return emitAgent(declaration, module);
+      return paragraphs([emitAgent(declaration, module), emitServer(declaration, module)]);
+    case "route":
+      return [];
   }
 }

@@ -1,4 +1,5 @@
 import { entry } from "../analysis/directory.ts";
+import { uniqueName } from "../analysis/names.ts";
 import type { EnumShape } from "../analysis/shape.ts";
 import type { Source } from "../syntax/source.ts";
 import { list, paragraphs, printCode, quote, wrap, type Code } from "./code.ts";
@@ -36,7 +37,7 @@ export class Module {
   /** The local name of something that `specifier` exports. */
   import(specifier: string, name: string, usage: Usage = "value"): string {
     const names = entry(this.#imports, specifier, () => new Map());
-    const imported = entry(names, name, () => ({ local: this.#claim(name), usage }));
+    const imported = entry(names, name, () => ({ local: uniqueName(name, this.#taken), usage }));
     if (usage === "value") imported.usage = usage;
     return imported.local;
   }
@@ -62,7 +63,7 @@ export class Module {
   /** The name of a private function or type, written once at the end of the module however often `key` is asked for. */
   helper(key: string, wanted: string, write: (name: string) => Code): string {
     return entry(this.#helperNames, key, () => {
-      const name = this.#claim(wanted);
+      const name = uniqueName(wanted, this.#taken);
       this.#helpers.push(() => write(name));
       return name;
     });
@@ -79,13 +80,6 @@ export class Module {
     const isEmpty = declarations.every((code) => code.length === 0);
     const body = isEmpty ? [["export {};"]] : [...declarations, ...helpers];
     return printCode(paragraphs([header(this.source.name, this.options.version), this.#importLines(), ...body]));
-  }
-
-  #claim(wanted: string): string {
-    let name = wanted;
-    for (let count = 2; this.#taken.has(name); count++) name = `${wanted}${count}`;
-    this.#taken.add(name);
-    return name;
   }
 
   #importLines(): Code {

@@ -40,6 +40,7 @@ export const directives: readonly DirectiveInfo[] = [
   { name: "status", within: ["route"], usage: ".status 201", summary: "The status of a successful response." },
   { name: "wrap", within: ["route"], usage: ".wrap notes", summary: "Responds with the result as the one field of an object." },
   { name: "map", within: ["route"], usage: ".map todoCard", summary: "Passes each row through a function that a .ts file of the directory exports." },
+  { name: "mapall", within: ["route"], usage: ".mapall todoPage", summary: "Passes the whole list of rows, and the query's arguments, through such a function." },
   { name: "cache", within: ["route"], usage: ".cache 5m", summary: "Lets caches keep a successful GET response." },
 
   { name: "system", within: ["agent"], usage: ".system Support", summary: "The system prompt. By default, the file's only titled prompt." },
