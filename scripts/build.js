@@ -5,6 +5,7 @@ import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
+import { writeConfigSchema } from "./config-schema.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 rmSync("dist", { recursive: true, force: true });
@@ -27,3 +28,4 @@ await build({
   logLevel: "warning",
 });
 chmodSync("dist/lib/af.js", 0o755);
+await writeConfigSchema("dist/agentflow.schema.json");

@@ -5,11 +5,15 @@ import { version } from "../project/package.ts";
 
 /** Each command's file is loaded only when it runs or its help is shown. */
 const commands: Record<string, () => Promise<{ define(command: Command): void }>> = {
+  init: () => import("./init.ts"),
   gen: () => import("./gen.ts"),
   check: () => import("./check.ts"),
   lint: () => import("./lint.ts"),
   fmt: () => import("./fmt.ts"),
   lsp: () => import("./lsp.ts"),
+  eject: () => import("./eject.ts"),
+  upgrade: () => import("./upgrade.ts"),
+  skills: () => import("./skills.ts"),
 };
 
 const program = new Command("af")

@@ -5,19 +5,27 @@ import { UserError } from "./errors.ts";
 
 const paths = z.union([z.string(), z.array(z.string())]);
 
+/** Editors show the description, from the JSON Schema that the build makes of this file. */
+function setting<Schema extends z.ZodMiniType>(description: string, schema: Schema) {
+  return z.optional(schema).check(z.describe(description));
+}
+
 export const settingsSchema = z.strictObject({
-  $schema: z.optional(z.string()),
-  /** The format of this file. */
-  version: z.optional(z.literal(1)),
-  sql: z.optional(
+  $schema: setting("Where editors find this file's JSON Schema.", z.string()),
+  version: setting("The format of this file.", z.literal(1)),
+  sql: setting(
+    "The project's Postgres schema and queries. Paths are relative to this file.",
     z.strictObject({
-      schema: z.optional(paths),
-      queries: z.optional(paths),
-      int8: z.optional(z.enum(["number", "string"])),
+      schema: setting("The migrations or schema files, or their folders.", paths),
+      queries: setting("The query files, or their folders.", paths),
+      int8: setting("How bigint values are given. A number beyond 2^53 is an error.", z.enum(["number", "string"])),
     }),
   ),
-  /** For each ejected runtime folder, the folder that holds the copy. */
-  ejected: z.optional(z.record(z.string(), z.string())),
+  ejected: setting(
+    "For each ejected runtime folder, the folder that holds the copy.",
+    z.record(z.string(), z.string()),
+  ),
+  skills: setting("The folders that `af skills install --dir` has written to.", z.array(z.string())),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;

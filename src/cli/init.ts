@@ -1,0 +1,39 @@
+import { join, resolve } from "node:path";
+import type { Command } from "commander";
+import { exampleFolder, scripts } from "../init/example.ts";
+import { init } from "../init/init.ts";
+import { findUp } from "../project/files.ts";
+import { commandOf, managerOf, runStep } from "../upgrade/manager.ts";
+import { regenerate } from "./regenerate.ts";
+import { examples, showPath } from "./terminal.ts";
+
+export function define(command: Command): void {
+  command
+    .description("Add a running agent to a new or existing project, overwriting nothing")
+    .argument("[folder]", "the project's folder", ".")
+    .option("--no-install", "do not run the package manager")
+    .addHelpText("after", examples("af init", "af init my-agent"))
+    .action(async (folder: string, options: { install: boolean }) => {
+      const root = resolve(folder);
+      const { files, addedPackages, runsExample } = await init(root);
+      for (const { path, outcome } of files) console.log(`${outcome} ${showPath(path)}`);
+
+      const manager = await managerOf(root);
+      const install = commandOf(manager, "install");
+      const needsInstall = addedPackages || !findUp("node_modules/agentflow", root);
+      try {
+        if (needsInstall && options.install) await runStep(install, root);
+      } finally {
+        // After the install, which may bring the project's Prettier.
+        await regenerate(join(root, exampleFolder));
+      }
+
+      const next = [
+        ...(root === process.cwd() ? [] : [["cd", showPath(root)]]),
+        ...(needsInstall && !options.install ? [install] : []),
+        runsExample ? commandOf(manager, "run", ["agent"]) : commandOf(manager, "execute-local", [scripts.agent]),
+      ];
+      console.log(`\nTo run the agent, offline on a scripted model:`);
+      for (const words of next) console.log(`  ${words.join(" ")}`);
+    });
+}

@@ -1,0 +1,35 @@
+// The project's package manager.
+import { detect, getUserAgent, resolveCommand, type Agent, type Command } from "package-manager-detector";
+import { x } from "tinyexec";
+import { UserError } from "../project/errors.ts";
+
+export type Manager = Agent;
+
+/** The one that the project's files name, or else the one that started af. */
+export async function managerOf(folder: string): Promise<Manager> {
+  const strategies = ["lockfile", "packageManager-field", "devEngines-field", "install-metadata"] as const;
+  return (await detect({ cwd: folder, strategies: [...strategies] }))?.agent ?? getUserAgent() ?? "npm";
+}
+
+export function commandOf(manager: Manager, action: Command, args: string[] = [], isAtRoot = false): string[] {
+  const resolved = resolveCommand(manager, action, args, { ignoreWorkspaceRootCheck: isAtRoot });
+  if (!resolved) throw new UserError(`${manager} has no ${action} command`);
+  return [resolved.command, ...resolved.args];
+}
+
+export function addCommand(manager: Manager, packages: string[]): string[] {
+  return commandOf(manager, "add", packages);
+}
+
+/** Runs a program on this terminal. `shown` is how the user would type it. */
+export async function runStep(words: string[], cwd: string, shown = words.join(" ")): Promise<void> {
+  console.log(`> ${shown}`);
+  const [program, ...args] = words;
+  let exitCode;
+  try {
+    ({ exitCode } = await x(program!, args, { nodePath: false, nodeOptions: { cwd, stdio: "inherit" } }));
+  } catch (error) {
+    throw new UserError(`cannot run ${program}: ${(error as Error).message}`);
+  }
+  if (exitCode !== 0) throw new UserError(`stopped because \`${shown}\` failed`);
+}
