@@ -76,8 +76,20 @@ export const float: Codec = {
   encode: (value) => (Number.isFinite(value) ? String(value) : refuse("expected a finite number")),
 };
 
+/** `json_agg` can put an `int8` id in JSON, and it must not come out as its neighbour. */
+function refuseRounding(text: string): void {
+  const significant = (digits: string) => digits.replace(/e.*|\./g, "").replace(/(?<!0)0+$/, "");
+  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.e+-]*/gi)) {
+    if (!/^\d{16,}$/.test(token) || significant(Number(token).toExponential()) === significant(token)) continue;
+    refuse(`${token} does not fit a JavaScript number; make it a string in the JSON, or cast the column to text`);
+  }
+}
+
 export const json: Codec = {
-  decode: (text) => JSON.parse(text),
+  decode(text) {
+    if (/\d{16}/.test(text)) refuseRounding(text);
+    return JSON.parse(text);
+  },
   encode: (value) => JSON.stringify(value) ?? refuse("expected a JSON value"),
 };
 

@@ -39,6 +39,9 @@ export async function describe(db: PGlite, text: string): Promise<Description | 
 
 export function rejection({ source, params }: Macros, sql: Rewritten, error: PostgresError): SqlMistake {
   const offset = sql.originalOffset(errorOffset(error, sql.text));
+  // When PGlite runs out of stack it says nothing, and then has no statement to describe.
+  const noStatement = "26000";
+  if (error.code === noStatement) return new SqlMistake(problems.queryTooDeep(source.at(spanAt(source.text, offset))));
   const number = /^(?:could not determine data type of|inconsistent types deduced for) parameter \$(\d+)/.exec(
     error.message,
   )?.[1];

@@ -18,13 +18,9 @@ const queryHeader = /^(?:--|\/\*)\s*name:\s*\w+\s+:\w+/;
 /** How a token changes the nesting within which a semicolon ends nothing: rules' parentheses and BEGIN ATOMIC bodies. */
 function nesting(token: Token, previous: Token | undefined, depth: number): number {
   if (token.text === "(" || (isWord(token, "atomic") && isWord(previous, "begin"))) return 1;
-  if (
-    depth === 0 ||
-    previous?.text === "." ||
-    (isWord(previous, "as") && token.kind === "word" && !isWord(token, "case"))
-  ) {
-    return 0;
-  }
+  // In `t.end` and `AS end`, a keyword is only a name.
+  const isName = token.kind === "word" && (previous?.text === "." || isWord(previous, "as"));
+  if (depth === 0 || isName) return 0;
   if (isWord(token, "case")) return 1;
   return token.text === ")" || isWord(token, "end") ? -1 : 0;
 }
@@ -40,7 +36,8 @@ export function* statementsOf(source: Source): Generator<Statement> {
   function* finish(): Generator<Statement> {
     const [finished, wasQuery] = [tokens, isQuery];
     [tokens, depth, isQuery] = [[], 0, false];
-    if (finished.length === 0 || wasQuery) return;
+    // sqlc lets one file hold both the schema and the queries.
+    if (finished.length === 0 || (wasQuery && !/^(?:create|alter)$/i.test(finished[0]!.text))) return;
     const span = { start: finished[0]!.start, end: finished.at(-1)!.end };
     const opening = finished.slice(0, 6).map((token) => token.text.toLowerCase());
     const statement = { ...span, text: source.slice(span), opening: opening.join(" ") };

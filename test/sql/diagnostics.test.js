@@ -35,6 +35,7 @@ const queryFiles = [
   ["AF423", query("«INSERT» INTO notes (id, owner_id, body) VALUES ($1, $2, 'x')", "copyfrom")],
   ["AF424", query("«COPY» notes FROM stdin", "exec")],
   ["AF425", query("SELECT id FROM (SELECT «sqlc.embed(notes)» FROM notes) n")],
+  ["AF427", query(`«SELECT» ${Array(20_000).fill("id").join(" + ")} FROM notes`)],
   ["AF426", query("-- not null: id, «colr»\nSELECT id, color FROM notes"), "Did you mean `color`?"],
 ];
 

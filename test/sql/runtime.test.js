@@ -26,7 +26,7 @@ const roundTrips = [
   ["bool", sql.bool, [true, false]],
   ["text", sql.text, ["", "NULL", "é😀\n", "\uFEFFmarked"]],
   ["bytea", sql.bytea, ["", "AP+A"]],
-  ["jsonb", sql.json, [[], {}, "hi", null, { a: [1] }]],
+  ["jsonb", sql.json, [[], {}, "hi", null, { a: [1e300, 2 ** 60, 0.1 + 0.2, '\\" 9007199254740993'] }]],
   ["date", sql.date, ["2030-01-31", "0044-03-15", "-000043-03-15", "+012030-01-01", "infinity"]],
   ["timestamp", sql.timestamp, ["2030-01-31T23:30:00.000001", "0000-01-01T00:00:00"]],
   [
@@ -117,6 +117,7 @@ await onEachDatabase(
 
     test.each([
       ["9007199254740993::int8", sql.int8, "does not fit"],
+      ["to_json(ARRAY[-9007199254740993])", sql.json, "does not fit"],
       ["'NaN'::float8", sql.float, "no JSON form"],
       ["NULL", sql.text, "found NULL"],
       ["ARRAY[[1]]", sql.array(sql.int4), "dimensions"],

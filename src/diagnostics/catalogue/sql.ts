@@ -123,6 +123,11 @@ export const unknownOverride = error("AF426", (name: string, suggestion: string 
   ...didYouMean(suggestion, "List names, as in `-- not null: total, tags[]`. `[]` stands for an array's items."),
 }));
 
+export const queryTooDeep = error("AF427", () => ({
+  message: "this query nests too deeply for embedded Postgres",
+  hint: "Replace a long chain of operators or UNIONs with a list, as in `IN (...)` or `VALUES`.",
+}));
+
 // Tools and routes
 
 export const unknownQuery = error("AF440", (name: string, suggestion: string | undefined) => ({

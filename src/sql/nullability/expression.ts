@@ -1,4 +1,4 @@
-import type { A_Expr, CaseExpr, Node, SubLink, TypeCast } from "libpg-query";
+import type { A_Expr, CaseExpr, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import { functionName, itemsOf, namesOf, nodesIn, targetsOf } from "../ast.ts";
 import { assuming, comparisons } from "./conditions.ts";
 import { callValue, isAggregate } from "./functions.ts";
@@ -92,10 +92,17 @@ function subqueryValue({ subLinkType, subselect, testexpr, operName }: SubLink, 
   return { ...present, nullable: !isIn || column.nullable || valueOf(testexpr, scope).nullable };
 }
 
+/** Finding out reads the subquery again, which would double the work at each level of nesting. */
+const oneRowAnswers = new WeakMap<Node, boolean>();
+
 /** Whether a subquery always has a row, as an aggregate with no GROUP BY does. */
 export function givesOneRow(statement: Node | undefined, outer: Scope): boolean {
   if (!statement || !("SelectStmt" in statement)) return false;
-  const select = statement.SelectStmt;
+  if (!oneRowAnswers.has(statement)) oneRowAnswers.set(statement, selectsOneRow(statement.SelectStmt, outer));
+  return oneRowAnswers.get(statement)!;
+}
+
+function selectsOneRow(select: SelectStmt, outer: Scope): boolean {
   if (select.larg || select.groupClause || select.havingClause || select.limitCount || select.limitOffset) return false;
 
   const parts = nodesIn(
