@@ -32,9 +32,9 @@ export class Directory {
     this.files = files;
     this.environment = environment;
     for (const file of files) {
-      for (const section of declaringSections(file)) {
+      for (const { key, section } of entry(keyedSections, file, () => withKeys(file))) {
         const byName = entry(this.#sections, section.kind, () => new Map<string, Section[]>());
-        entry(byName, keyOf(section.kind, section.name.text), () => []).push(section);
+        if (!byName.get(key)?.push(section)) byName.set(key, [section]);
       }
     }
   }
@@ -103,13 +103,26 @@ export function declaringSections(file: SyntaxFile): Section[] {
   return file.sections.filter((section) => (section.header ? section.name.text !== "" : section.template.length > 0));
 }
 
+/** An editor makes a directory for each keystroke, nearly all of whose files were in the one before. */
+const keyedSections = new WeakMap<SyntaxFile, { key: string; section: Section }[]>();
+
+function withKeys(file: SyntaxFile): { key: string; section: Section }[] {
+  return declaringSections(file).map((section) => ({ key: keyOf(section.kind, section.name.text), section }));
+}
+
 /** Prompts and types go by the name they generate, so `[]LineItem` finds `.type line_item`. */
 function keyOf(kind: SectionKind, name: string): string {
   return kind === "title" || kind === "type" ? pascalCase(name) : name;
 }
 
+interface Lookup<Key, Value> {
+  has(key: Key): boolean;
+  get(key: Key): Value | undefined;
+  set(key: Key, value: Value): unknown;
+}
+
 /** A map's value for `key`, created on first use. */
-export function entry<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+export function entry<Key, Value>(map: Lookup<Key, Value>, key: Key, create: () => Value): Value {
   if (!map.has(key)) map.set(key, create());
   return map.get(key)!;
 }

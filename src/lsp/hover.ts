@@ -1,8 +1,9 @@
 import { basename } from "node:path";
 import { MarkupKind, type Hover } from "vscode-languageserver";
+import { builtinTools } from "../analysis/agent-tools.ts";
 import type { Directory } from "../analysis/directory.ts";
-import type { Agent, Declaration } from "../analysis/model.ts";
-import type { QueryLink } from "../analysis/query-link.ts";
+import type { Agent, AgentTool, Declaration } from "../analysis/model.ts";
+import { camelCase } from "../analysis/names.ts";
 import { checkQueryFile, type Query } from "../analysis/query.ts";
 import { paramsShape, rowShape } from "../analysis/sql-shape.ts";
 import { isOptional, shapeOf } from "../analysis/variables.ts";
@@ -47,13 +48,21 @@ function describeResult({ name, command, typed, int8, exports }: Query): string 
   return paragraphs(`\`${name} :${command}\` returns \`${exports.row}\`:`, codeBlock(columns));
 }
 
+const origins = {
+  input: "the model",
+  caller: "the caller",
+  path: "the path",
+  query: "the query string",
+  body: "the body",
+};
+
 /** Where each of the query's arguments comes from, and what it returns. */
-function describeLink({ bindings, query }: QueryLink): string {
-  const origins = new Map(
-    bindings.map(({ field, from }) => [field.name, from === "caller" ? "the caller" : "the model"]),
-  );
-  const lines = Array.from(origins, ([name, origin]) => `- \`${name}\` comes from ${origin}`);
-  return paragraphs(lines.join("\n"), describeResult(query));
+function describeLink(declaration: Declaration): string | undefined {
+  const link = linkOf(declaration);
+  if (!link) return undefined;
+  const bindings = declaration.kind === "route" ? declaration.args : link.bindings;
+  const lines = new Set(bindings.map(({ field, from }) => `- \`${field.name}\` comes from ${origins[from]}`));
+  return paragraphs([...lines].join("\n"), describeResult(link.query));
 }
 
 function describeDirective({ usage, summary }: DirectiveInfo): string {
@@ -89,21 +98,18 @@ function describeDeclaration(declaration: Declaration): string {
   const shape = declaration.kind === "prompt" ? declaration.input : ownShapeOf(declaration);
   const details =
     declaration.kind === "agent" ? agentLines(declaration) : shape ? inlineFields(shape).flatMap(fieldLines) : [];
-  const link = linkOf(declaration);
   const exported = Object.values<string>(declaration.exports).map((name) => `\`${name}\``);
   return paragraphs(
     codeBlock([`.${section.kind} ${section.name.text}`, ...details]),
     section.description,
-    link && describeLink(link),
+    describeLink(declaration),
     exported.length > 0 ? `Generates ${exported.join(", ")}.` : "",
   );
 }
 
 /** What the agent ends up with, defaults included. */
 function agentLines({ system, user, tools, output }: Agent): string[] {
-  const toolNames = tools.map((used) =>
-    used.kind === "tool" ? used.tool.name : "name" in used ? used.name : used.key,
-  );
+  const toolNames = tools.map(nameOfTool);
   const settings = {
     system: system?.name,
     user: user?.name,
@@ -111,6 +117,11 @@ function agentLines({ system, user, tools, output }: Agent): string[] {
     returns: output?.name,
   };
   return Object.entries(settings).flatMap(([directive, value]) => (value ? `.${directive} ${value}` : []));
+}
+
+function nameOfTool(used: AgentTool): string | undefined {
+  if (used.kind === "builtin") return builtinTools.find((name) => camelCase(name) === used.key);
+  return used.kind === "tool" ? used.tool.name : used.name;
 }
 
 /** Notes on a section's directives, types and operators. */
@@ -126,6 +137,7 @@ function keywordNotes(section: Section, directory: Directory): Note[] {
   }
   const declaration = declarationOf(section, directory);
   const link = linkOf(declaration);
+  if (declaration?.kind === "route") notes.push([section.name, describeDeclaration(declaration)]);
   if (link?.isInline) notes.push([directiveNamed(section, "sql")!.argument, describeResult(link.query)]);
   for (const { node } of declaration?.kind === "prompt" ? tagsOf(declaration) : []) {
     if (node.type) notes.push(typeNote(node.type));

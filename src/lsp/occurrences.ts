@@ -7,7 +7,7 @@ import type { DeclaredQuery } from "../sql/query-file.ts";
 import type { Directive, ListType, Section, TypeSyntax } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Location, Word } from "../syntax/source.ts";
-import { namesOf } from "../syntax/words.ts";
+import { namesOf, wordsOf } from "../syntax/words.ts";
 import { touches } from "./positions.ts";
 import { argumentMentions, linkOf, queryMention, queryOf } from "./queries.ts";
 import { inside, namesIn, pathsOf, resolve, tagsOf, type Alias } from "./scopes.ts";
@@ -66,9 +66,20 @@ function namesInDeclaration(declaration: Declaration, directory: Directory): Fou
     [section.name, section.header && section.kind !== "route" ? { kind: "section", section } : undefined],
     ...namesAroundQuery(declaration, directory),
     ...inDirectives,
+    ...mappings(section).flatMap(({ name, type }): Found[] => [
+      [name, exportNamed(name, "value", directory)],
+      ...type.map((word) => refer(word, ["type"])),
+    ]),
     ...section.fields.flatMap(({ type }) => typeNamesIn(type)).map((name) => refer(name, ["type"])),
     ...(declaration.kind === "prompt" ? namesInPrompt(declaration, directory) : fieldNames(declaration)),
   ];
+}
+
+/** The function that each `.map` names, and the type that it may declare. */
+function mappings({ directives }: Section): { name: Word; type: Word[] }[] {
+  return directives
+    .filter(({ name }) => name === "map" || name === "mapall")
+    .map(({ argument }) => ({ name: wordsOf(argument)[0]!, type: wordsOf(argument, /(?<=\stype\(\s*)[^\s()]+/g) }));
 }
 
 function namesAroundQuery(user: Declaration, directory: Directory): Found[] {

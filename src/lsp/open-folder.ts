@@ -38,6 +38,7 @@ export class OpenFolder {
   readonly #path: string;
   readonly #surroundings: Surroundings;
   readonly #parsed = new Map<string, SyntaxFile | undefined>();
+  readonly #typedBy = new WeakMap<SyntaxFile, SqlLoader>();
   #listing: Promise<Listing> | undefined;
   #snapshot: Promise<Snapshot> | undefined;
 
@@ -86,8 +87,15 @@ export class OpenFolder {
     const sql: SqlPackage[] = (await loader?.packagesFor(folder)) ?? [];
     return {
       directory: new Directory(files, { exportersOf, sql }),
-      type: async (some) => (await loader?.type(sql, some)) ?? false,
+      type: async (some) => loader !== undefined && this.#type(some, sql, loader),
     };
+  }
+
+  async #type(files: readonly SyntaxFile[], sql: SqlPackage[], loader: SqlLoader): Promise<boolean> {
+    const untyped = files.filter((file) => this.#typedBy.get(file) !== loader);
+    const hasAsked = await loader.type(sql, untyped);
+    for (const file of untyped) this.#typedBy.set(file, loader);
+    return hasAsked;
   }
 }
 

@@ -29,7 +29,7 @@ export function queryOf(declaration: Declaration, mention: Word, directory: Dire
 }
 
 export function pathParameters(section: Section): Word[] {
-  return section.kind === "route" ? wordsOf(section.name, /(?<=\{)\w+/g) : [];
+  return section.kind === "route" ? wordsOf(section.name, /(?<=\{)[\w-]+/g) : [];
 }
 
 /** Each name of a query's argument outside `.param`, with the field that supplies it. */

@@ -57,9 +57,16 @@ function paintSection(section: Section): Painted[] {
     if (line?.kind !== "directive") continue;
     painted.push([line.keyword, "keyword"]);
     if (/^\d+$/.test(line.argument.text)) painted.push([line.argument, "number"]);
+    if (line.name === "route" || line.name === "serve") painted.push(...paintAddress(line.argument));
     if (line.name === "sql") painted.push([line.argument, "enumMember"]);
   }
   return painted;
+}
+
+function paintAddress(argument: Word): Painted[] {
+  const methods = wordsOf(argument, /^[A-Z]+/g).map((method): Painted => [method, "enumMember"]);
+  const outsideBraces = wordsOf(argument, /[/}][^\s{]*\{?/g).map((piece): Painted => [piece, "string"]);
+  return [...methods, ...outsideBraces];
 }
 
 const sqlKeywords = new Set(

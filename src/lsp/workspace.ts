@@ -95,8 +95,7 @@ export class Workspace implements Surroundings {
   }
 
   async sqlLoaderFor(folder: Folder): Promise<SqlLoader> {
-    if (!this.#watchingSql.has(folder)) this.#watchingSql.set(folder, this.#watchSql(folder));
-    await this.#watchingSql.get(folder);
+    await entry(this.#watchingSql, folder, () => this.#watchSql(folder));
     return (this.#sqlLoader ??= new SqlLoader(this.#typer, this.read));
   }
 

@@ -62,7 +62,8 @@ function checkDirectories(directories: ReadonlyMap<Folder, Directory>): Analysis
       const file = checkFile(syntax, directory);
       if (!isSelected(folder, source.path)) continue;
       files.push(file);
-      drafts.push({ source, folder, emit: blocked.has(source) ? undefined : () => emitFile(file, options) });
+      const emit = blocked.has(source) ? undefined : () => emitFile(file, options);
+      drafts.push({ source, folder, emit, uses: directory.dependenciesOf(source) });
     }
     // A file that was asked for may be held up by one that was not.
     const isHeldUp = folder.only && [...blocked].some((source) => isSelected(folder, source.path));

@@ -14,6 +14,8 @@ export interface Draft {
   source: Source;
   folder: Folder;
   emit: (() => string) | undefined;
+  /** The other sources that it names something in. */
+  uses?: ReadonlySet<Source>;
 }
 
 export interface Output {

@@ -73,7 +73,7 @@ export class FolderWatcher {
       depth: 0,
       ignoreInitial: true,
       ignorePermissionErrors: true,
-      ignored: (path, stats) => stats?.isFile() === true && !roleOf(path),
+      ignored: (path, stats) => (stats?.isFile() ? !roleOf(path) : path === join(folder, "node_modules")),
     });
     watcher.on("all", (_event, path) => this.#listener.onChange(path));
     watcher.on("error", (error) => this.#listener.onError(error as Error));

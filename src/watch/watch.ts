@@ -119,8 +119,8 @@ class ProjectWatcher {
     const updates: Compilation[] = [];
     for (const folder of folders) {
       const build = this.#buildOf(folder);
-      if (build.isStale || (hasSqlChanged && build.usesSql(folder)))
-        updates.push(await build.update(folder, this.#sqlLoader));
+      if (hasSqlChanged) build.noticeSql(folder);
+      if (build.isStale) updates.push(await build.update(folder, this.#sqlLoader));
     }
     return updates;
   }

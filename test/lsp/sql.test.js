@@ -10,6 +10,7 @@ const { project, editor } = await openProject({
 CREATE TABLE "Tag" (note_id int, "tagName" text);`,
   "db/queries/notes.sql": queries,
   "src/main.af": "",
+  "src/cards.ts": "export function toCard(row: unknown) {\n  return row;\n}\n",
 });
 const main = "src/main.af";
 const inline = (query) => `.tool find\n.auth owner_id\nFinds.\n.sql :many\n${query}`;
@@ -53,6 +54,34 @@ test("an argument in a query leads to what supplies it", async () => {
   await hovered("owner_id string");
   expect(editor.show(await editor.ask("definition"))).toBe("src/main.af:2: .auth [owner_id]");
   await expect(editor.ask("rename", { newName: "user_id" })).rejects.toThrow("comes from SQL");
+});
+
+test("a route shows where each argument comes from, and leads to its generated query", async () => {
+  const route = `.route PATCH /notes/{id} ¦EditNote
+.auth owner_id
+.sql :one
+UPDATE notes SET body = @body WHERE id = @id AND owner_id = @owner_id RETURNING id`;
+  editor.type(main, route);
+  await hovered("- `body` comes from the body\n- `id` comes from the path\n- `owner_id` comes from the caller");
+  project.write({ [main]: route.replace("¦", "") });
+  expect(await project.af("gen")).toMatchObject({ code: 0 });
+  expect(editor.show(await editor.ask("definition"))).toMatch(/^src\/main_af.ts:\d+: export const \[editNoteQuery\]/);
+  const [symbol] = await editor.ask("documentSymbol");
+  expect([symbol.name, ...symbol.children.map(({ name }) => name)]).toEqual(["PATCH /notes/{id} EditNote"]);
+});
+
+test("a route's method, query and .map are completed and followed", async () => {
+  expect(await editor.type(main, ".route ¦").completions()).toContain("DELETE");
+  expect(await editor.type(main, ".route GET /note ¦").completions()).toEqual(["GetNote"]);
+  const route = ".route GET /note GetNote\n.auth owner_id\n.map toCard type(card)\n.type card\n.field id int";
+  const at = (word) => editor.type(main, route.replace(word, `¦${word}`));
+  at("note");
+  await hovered("`id` comes from the query string");
+  expect(editor.show(await at("GetNote").ask("definition"))).toContain("notes.sql:1:");
+  expect(editor.show(await at("toCard").ask("definition"))).toContain("cards.ts:1: export function [toCard]");
+  expect(editor.applied(await at("card").ask("rename", { newName: "tile" }))).toEqual({
+    [main]: route.replaceAll("card", "tile"),
+  });
 });
 
 test("an unsaved query file is checked, completed, and seen by the files that use it", async () => {

@@ -24,6 +24,21 @@ test("an edit rewrites its own output and those that depend on it, and no others
   expect((await project.af("check")).stdout).toContain("drift=0");
 });
 
+test("a change reaches the files that use it through others, and those whose names now lead elsewhere", async () => {
+  const { project } = await watched({
+    "a.af": ".title A\n.include B\n<*items []Item as item><!item.name></items>",
+    "b.af": ".title B\n.include C",
+    "c.af": ".title C\nHi",
+  });
+  project.write({ "c.af": ".title C\n<!deep>" });
+  await holds(project, "a_af.ts", "deep: string");
+  project.write({ "item.af": ".type item\n.field name" });
+  await holds(project, "a_af.ts", "item_af.js");
+  project.remove("item.af");
+  await holds(project, "a_af.ts", "name: string");
+  expect((await project.af("check")).stdout).toContain("drift=0");
+});
+
 test("an error is reported, keeps the last good output, and can be mended", async () => {
   const { project, watcher } = await watched({ "hello.af": "Hello" });
   project.write({ "hello.af": "<?open>" });

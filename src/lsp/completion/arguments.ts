@@ -1,5 +1,7 @@
 // Completion of what follows a directive.
 import { CompletionItemKind } from "vscode-languageserver";
+import { routeMethods, serveMethods } from "../../analysis/address.ts";
+import { builtinTools } from "../../analysis/agent-tools.ts";
 import type { Directory } from "../../analysis/directory.ts";
 import { servableCommands } from "../../analysis/query-lookup.ts";
 import type { Directive } from "../../syntax/ast.ts";
@@ -7,6 +9,7 @@ import { plainTypes, stringFormats, typesWithArguments } from "../../syntax/type
 import { namesOf } from "../../syntax/words.ts";
 import { typeText } from "../describe.ts";
 import { kindsNamedBy } from "../occurrences.ts";
+import { touches } from "../positions.ts";
 import { linkOf, listedQueries } from "../queries.ts";
 import { declarationOf } from "../view.ts";
 import { declaredTypes, ending, keywords, sectionChoice, sectionsOf, types } from "./choices.ts";
@@ -25,24 +28,32 @@ export function completeArgument(cursor: Cursor, directive: Directive, written: 
     case "field":
       return isFirst ? { typed, choices: queryArguments(cursor) } : completeFieldType(cursor, written);
     case "auth":
-      return { typed, choices: unlisted(queryArguments(cursor), directive, typed) };
-    case "tools":
-      return {
-        typed,
-        choices: [...unlisted(named.map(sectionChoice), directive, typed), ...keywords(isFirst ? ["none"] : [])],
-      };
+      return { typed, choices: unlisted(queryArguments(cursor), directive, cursor) };
+    case "tools": {
+      const tools = [...keywords(builtinTools), ...named.map(sectionChoice)];
+      return { typed, choices: [...unlisted(tools, directive, cursor), ...keywords(isFirst ? ["none"] : [])] };
+    }
     case "sql":
       return { typed, choices: keywords(isFirst ? servableCommands.map((command) => `:${command}`) : []) };
     case "sqlc":
       return { typed, choices: queries(directory) };
+    case "route":
+      if (isFirst) return { typed, choices: keywords(routeMethods) };
+      return { typed, choices: written.split(/\s+/).length === 3 ? queries(directory) : [] };
+    case "serve":
+      return { typed, choices: keywords(isFirst ? serveMethods : []) };
+    case "map":
+    case "mapall":
+      return { typed, choices: isFirst ? [] : typeReferences(directory) };
     default:
       return { typed: written, choices: named.map(sectionChoice) };
   }
 }
 
-function unlisted(choices: Choice[], { argument }: Directive, typed: string): Choice[] {
-  const listed = new Set(namesOf(argument).map(({ text }) => text));
-  return choices.filter(({ label }) => label === typed || !listed.has(label));
+/** Leaves out the names that are in the list already, but not the one under the cursor. */
+function unlisted(choices: Choice[], { argument }: Directive, { offset }: Cursor): Choice[] {
+  const others = namesOf(argument).filter((name) => !touches(name, offset));
+  return choices.filter(({ label }) => !others.some(({ text }) => text === label));
 }
 
 function queries(directory: Directory): Choice[] {
@@ -71,6 +82,9 @@ function completeFieldType({ view }: Cursor, written: string): Completion | unde
   const { called, typed = "" } = match.groups!;
   if (called === "type" || called === "oneof") return { typed, choices: declaredTypes(view.directory) };
   if (called) return { typed, choices: keywords(called === "string" ? stringFormats.keys() : []) };
-  const declared = declaredTypes(view.directory).map((choice) => ({ ...choice, label: `type(${choice.label})` }));
-  return { typed, choices: [...types([...plainTypes, ...typesWithArguments]), ...declared] };
+  return { typed, choices: [...types([...plainTypes, ...typesWithArguments]), ...typeReferences(view.directory)] };
+}
+
+function typeReferences(directory: Directory): Choice[] {
+  return declaredTypes(directory).map((choice) => ({ ...choice, label: `type(${choice.label})` }));
 }
