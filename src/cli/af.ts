@@ -10,6 +10,7 @@ const commands: Record<string, () => Promise<{ define(command: Command): void }>
   check: () => import("./check.ts"),
   lint: () => import("./lint.ts"),
   fmt: () => import("./fmt.ts"),
+  openapi: () => import("./openapi.ts"),
   lsp: () => import("./lsp.ts"),
   eject: () => import("./eject.ts"),
   upgrade: () => import("./upgrade.ts"),

@@ -26,6 +26,20 @@ export const settingsSchema = z.strictObject({
     z.record(z.string(), z.string()),
   ),
   skills: setting("The folders that `af skills install --dir` has written to.", z.array(z.string())),
+  openapi: z.optional(
+    z.strictObject({
+      title: z.optional(z.string()),
+      version: z.optional(z.string()),
+      description: z.optional(z.string()),
+      servers: z.optional(z.array(z.string())),
+      securitySchemes: z.optional(
+        z.record(
+          z.string().check(z.regex(/^[\w.-]+$/)),
+          z.looseObject({ type: z.enum(["apiKey", "http", "mutualTLS", "oauth2", "openIdConnect"]) }),
+        ),
+      ),
+    }),
+  ),
 });
 
 export type Settings = z.infer<typeof settingsSchema>;
