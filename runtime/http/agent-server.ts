@@ -79,13 +79,15 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
   const source = sourceOf(prepared, options, (result) => options.done?.(request, result, info));
   const streaming = protocol.streams(request);
   const { signal } = request;
+  let body: unknown;
 
   async function start(): Promise<AsyncIterable<ClientEvent>> {
     const after = request.headers.get("last-event-id");
     if (after && source.resume) return source.resume({ after, signal });
     // Taking a reconnect for a new message would run it twice.
     if (after) throw new HttpError(409, "this agent's runs cannot be resumed");
-    const ask = protocol.read(await readJson(request, options.maxBytes));
+    body = await readJson(request, options.maxBytes);
+    const ask = protocol.read(body);
     const turn = { key: request.headers.get("idempotency-key") || undefined, signal, streaming };
     if ("message" in ask) return source.send({ ...turn, message: ask.message });
     return source.send({ ...turn, decisions: await permitted(ask.decisions) });
@@ -109,7 +111,7 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
   }
 
   const events = await start();
-  return streaming ? streamReply(events, request, protocol, options.onError) : resultReply(events, request);
+  return streaming ? streamReply(events, request, protocol, options.onError, body) : resultReply(events, request);
 }
 
 function sourceOf(

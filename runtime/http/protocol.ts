@@ -23,8 +23,8 @@ export interface Protocol {
   streams(request: HttpRequest): boolean;
   /** Added to the headers of a stream. */
   headers?: Record<string, string>;
-  /** Makes the function that writes one stream's events. */
-  encoder(): (event: StreamEvent) => string;
+  /** Makes the function that writes one stream's events. `body` is what `read` was given, if it was called. */
+  encoder(body?: unknown): (event: StreamEvent) => string;
 }
 
 export const askSchema: JsonSchema = {

@@ -29,9 +29,10 @@ export function streamReply(
   request: HttpRequest,
   protocol: Protocol,
   onError: OnError | undefined,
+  requestBody?: unknown,
 ): Reply {
   async function body(write: Write): Promise<void> {
-    const encode = protocol.encoder();
+    const encode = protocol.encoder(requestBody);
     const beat = () => void write(":\n\n");
     const heartbeat = setInterval(beat, heartbeatMs);
     // The first bytes take the headers with them.

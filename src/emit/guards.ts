@@ -5,7 +5,13 @@ import { block, quote, type Code } from "./code.ts";
 import { differsByForm, inForm, type Form } from "./form.ts";
 import type { Module } from "./module.ts";
 
-const formatTests = { email: "isEmail", uuid: "isUuid", uri: "isUri", date: "isDate", "date-time": "isDateTime" };
+export const formatTests = {
+  email: "isEmail",
+  uuid: "isUuid",
+  uri: "isUri",
+  date: "isDate",
+  "date-time": "isDateTime",
+};
 
 interface Place {
   /** The expression under test. */

@@ -1,9 +1,15 @@
 // The name and first lines of a generated file, by which af knows its own work.
 import { quote, type Code } from "./code.ts";
 
-/** `support_af.ts` for `support.af`, and `todos_sql.ts` for `todos.sql`. */
-export function outputPathOf(sourcePath: string): string {
-  return sourcePath.replace(/\.(\w+)$/, (_, extension: string) => `_${extension.toLowerCase()}.ts`);
+/** The further modules that a `.af` file can have, each named as its setting in agentflow.json. */
+export const companions = ["client", "zod"] as const;
+
+export type Companion = (typeof companions)[number];
+
+/** `support_af.ts` or `support_zod_af.ts` for `support.af`, and `todos_sql.ts` for `todos.sql`. */
+export function outputPathOf(sourcePath: string, companion?: Companion): string {
+  const infix = companion ? `_${companion}` : "";
+  return sourcePath.replace(/\.(\w+)$/, (_, extension: string) => `${infix}_${extension.toLowerCase()}.ts`);
 }
 
 export function looksGenerated(fileName: string): boolean {

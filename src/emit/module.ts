@@ -3,7 +3,7 @@ import { uniqueName } from "../analysis/names.ts";
 import type { EnumShape } from "../analysis/shape.ts";
 import type { Source } from "../syntax/source.ts";
 import { list, paragraphs, printCode, quote, wrap, type Code } from "./code.ts";
-import { header, outputPathOf } from "./header.ts";
+import { header, outputPathOf, type Companion } from "./header.ts";
 
 /** What an emitter needs to know of the project around a file. */
 export interface EmitOptions {
@@ -22,13 +22,15 @@ export class Module {
   readonly options: EmitOptions;
   /** The enums that this module exports, by the name of their union. */
   readonly enums = new Map<EnumShape, string>();
+  readonly #companion: Companion | undefined;
   readonly #taken: Set<string>;
   readonly #imports = new Map<string, Map<string, { local: string; usage: Usage }>>();
   readonly #globals = new Map<string, string>();
   readonly #helperNames = new Map<string, string>();
   readonly #helpers: (() => Code)[] = [];
 
-  constructor(source: Source, exported: Iterable<string>, options: EmitOptions) {
+  constructor(source: Source, exported: Iterable<string>, options: EmitOptions, companion?: Companion) {
+    this.#companion = companion;
     this.source = source;
     this.options = options;
     this.#taken = new Set(exported);
@@ -48,7 +50,7 @@ export class Module {
 
   /** The local name of something generated from `source`, which may be this module's own. */
   generated(source: Source, name: string, usage: Usage = "value"): string {
-    return source === this.source
+    return source === this.source && !this.#companion
       ? name
       : this.import(this.options.fileSpecifier(outputPathOf(source.path)), name, usage);
   }
@@ -67,6 +69,11 @@ export class Module {
       this.#helpers.push(() => write(name));
       return name;
     });
+  }
+
+  /** A name that nothing else in the module has. */
+  claim(wanted: string): string {
+    return uniqueName(wanted, this.#taken);
   }
 
   isTaken(name: string): boolean {

@@ -1,0 +1,2 @@
+export { aiSdkModel, type AiSdkModelOptions } from "./model.ts";
+export { useChatProtocol } from "./use-chat.ts";

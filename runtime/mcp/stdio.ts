@@ -1,0 +1,15 @@
+import type { McpOptions } from "./options.ts";
+import { missingSdk, serverFactory } from "./server.ts";
+
+/** `context` is the one caller: whoever may start the process acts as them. */
+export type StdioOptions<Context> = McpOptions<Context> &
+  (undefined extends Context ? { context?: Context } : { context: Context });
+
+/** Serves tools on standard input and output, which nothing else may write to. */
+export async function serveStdio<Context = undefined>(
+  options: StdioOptions<Context>,
+): Promise<{ close(): Promise<void> }> {
+  const createServer = await serverFactory(options as McpOptions<unknown>, options.context);
+  const sdk = await import("@modelcontextprotocol/server/stdio").catch(missingSdk);
+  return sdk.serveStdio(createServer, { onerror: (error) => console.error("MCP:", error.message) });
+}
