@@ -15,6 +15,7 @@ const commands: Record<string, () => Promise<{ define(command: Command): void }>
   eject: () => import("./eject.ts"),
   upgrade: () => import("./upgrade.ts"),
   skills: () => import("./skills.ts"),
+  survey: () => import("./survey.ts"),
 };
 
 const program = new Command("af")

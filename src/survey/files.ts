@@ -10,7 +10,7 @@ import { inheritedRules, isIgnored, isIgnoredFile, withRulesOf, type IgnoreRules
 import type { Source } from "../syntax/source.ts";
 import { Tree } from "./tree.ts";
 
-export type SkipReason = "test" | "too large" | "minified" | "unreadable" | "syntax error";
+export type SkipReason = "test" | "too large" | "too deeply nested" | "minified" | "unreadable" | "syntax error";
 export type Origin = "handWritten" | "af" | "generatedByAf" | "generatedByOthers";
 
 const maxBytes = 1024 * 1024;
@@ -56,7 +56,9 @@ export function openFile(path: string, file: string): Opened {
   if (origin !== "handWritten" && !file.endsWith("_sql.ts")) return { origin, source };
 
   const program = parse(source);
-  return program ? { origin, source, tree: new Tree(source, file, program) } : { skipped: "syntax error" };
+  if (!program) return { skipped: "syntax error" };
+  const tree = new Tree(source, file, program);
+  return tree.isTooDeep ? { skipped: "too deeply nested" } : { origin, source, tree };
 }
 
 function parse({ path, text }: Source): Program | undefined {

@@ -5,29 +5,38 @@ import type { Source, Span } from "../syntax/source.ts";
 
 export type NodeOf<Type extends Node["type"]> = Node & { type: Type };
 
+/** Detectors look up and down from a node, so their work grows with the square of the depth. */
+const maxDepth = 500;
+
 export class Tree {
   readonly source: Source;
   /** The file's path from the surveyed folder. */
   readonly file: string;
+  isTooDeep = false;
   readonly #byType = new Map<string, Node[]>();
 
   constructor(source: Source, file: string, program: Program) {
     this.source = source;
     this.file = file;
-    // A stack, because a long chain of `+` is deeper than calls can go.
-    const pending: Node[] = [program];
-    for (let node = pending.pop(); node; node = pending.pop()) {
-      entry(this.#byType, node.type, () => []).push(node);
-      for (const key of visitorKeys[node.type] ?? []) {
-        const value = node[key as keyof Node] as unknown as Node | (Node | null)[] | null | undefined;
-        for (const child of Array.isArray(value) ? value : [value]) {
-          if (!child) continue;
-          child.parent = node;
-          pending.push(child);
-        }
+    this.#visit(program, 0);
+    for (const nodes of this.#byType.values()) nodes.sort((a, b) => a.start - b.start);
+  }
+
+  #visit(node: Node, depth: number): void {
+    if (depth > maxDepth) {
+      this.isTooDeep = true;
+      return;
+    }
+    entry(this.#byType, node.type, () => []).push(node);
+    for (const key of visitorKeys[node.type] ?? []) {
+      const value = node[key as keyof Node] as unknown as Node | (Node | null)[] | null | undefined;
+      if (!value) continue;
+      for (const child of Array.isArray(value) ? value : [value]) {
+        if (!child) continue;
+        child.parent = node;
+        this.#visit(child, depth + 1);
       }
     }
-    for (const nodes of this.#byType.values()) nodes.sort((a, b) => a.start - b.start);
   }
 
   /** The nodes of these types, each type in source order. */

@@ -4,6 +4,9 @@ import { closest, enclosingName, isCall, nameOf, pathOf, propertiesOf, type Call
 import type { Match } from "../site.ts";
 import { inside, type Tree } from "../tree.ts";
 
+/** Parsers and chains have `withFallbacks` too. */
+const modelWithFallbacks = /(?:model|llm|chat|openai|anthropic|gemini).*\.withFallbacks$/i;
+
 /** A loop that tries each of several models until one answers. */
 export function isFallbackLoop(loop: ModelLoop, tree: Tree): boolean {
   const choices = loop.items ?? (loop.node.type === "ForStatement" ? loop.node.test : undefined);
@@ -19,7 +22,7 @@ export function findFallbacks(tree: Tree, modelCalls: readonly Call[]): Match[] 
     const first = guarded && inside(guarded, modelCalls)[0];
     return first && targetOf(first, tree) !== targetOf(second, tree) ? [guarded] : [];
   });
-  const declared = tree.all("CallExpression").filter(({ callee }) => nameOf(callee) === "withFallbacks");
+  const declared = tree.all("CallExpression").filter((call) => modelWithFallbacks.test(pathOf(call)));
   const outermost = caught.filter((node) => !guardOf(node) || !caught.includes(guardOf(node)!));
   return [...outermost, ...declared].map((node) => ({ kind: "fallback", name: enclosingName(node), spans: [node] }));
 }

@@ -22,6 +22,7 @@ export function findOutputs(tree: Tree): Match[] {
 function fromCall(call: Call): Node | undefined {
   const path = pathOf(call);
   if (takesSchemaFirst.test(path)) return call.arguments[0];
+  if (/\.(?:generate|stream)$/.test(path)) return propertiesOf(call.arguments[1]).get("output");
   if (!takesSchemaOption.test(path)) return undefined;
   const options = propertiesOf(call.arguments[0]);
   return (

@@ -1,6 +1,7 @@
 import type { Node } from "oxc-parser";
 import type { Span } from "../../syntax/source.ts";
 import {
+  closest,
   enclosingName,
   isCall,
   isFunction,
@@ -41,21 +42,35 @@ function fromObject(object: NodeOf<"ObjectExpression">, tree: Tree): Match[] {
 
   const schema = schemaIn(properties.get(key)!);
   const writtenName = stringOf(properties.get("name")) ?? stringOf(factory?.arguments[0]);
-  // A converter or a wrapper passes on someone else's name, description and schema.
   const description = properties.get("description");
-  if (description?.type === "MemberExpression" && nameOf(description) === "description" && !writtenName) return [];
+  const isCopied = description?.type === "MemberExpression" && nameOf(description) === "description";
+  if (isMadeAtRunTime(properties, schema) || (isCopied && !writtenName)) return [];
   if (!isSchema(schema) && !writtenName && !stringOf(description)) return [];
-  if (!factory && !toolKeys.includes(key) && !isToolLike(object, key, schema, tree)) return [];
+  if (!factory && !isToolLike(object, key, schema, tree)) return [];
 
-  const name = writtenName ?? (ownName(factory ?? object) || enclosingName(object));
+  const constant = properties.has("name") ? nameOf(properties.get("name")!) : "";
+  const name = writtenName ?? (constant || ownName(factory ?? object) || enclosingName(object));
   const spans = without(object, [...properties.values()].filter(isFunction));
   return [{ kind: "tool", name, spans, schema: referenceIn(schema) }];
 }
 
+/** A converter or a wrapper passes on a name or a schema that it was given, which no declaration can do. */
+function isMadeAtRunTime(properties: Map<string, Node>, schema: Node): boolean {
+  const name = properties.get("name");
+  const isComputed = name?.type === "TemplateLiteral" ? name.expressions.length > 0 : name && !nameOf(name);
+  return isComputed || [name, schema].some((node) => node && isParameter(node));
+}
+
+function isParameter(node: Node): boolean {
+  const [root] = referenceIn(node) ? pathOf(node).split(".") : [];
+  return closest(node, isFunction)?.params.some((parameter) => nameOf(parameter) === root) ?? false;
+}
+
 function isToolLike(object: Node, key: string, schema: Node, tree: Tree): boolean {
   const properties = propertiesOf(object);
+  const isCallable = properties.has("name") || properties.has("execute");
+  if (toolKeys.includes(key)) return isCallable;
   if (key === "parameters") {
-    const isCallable = properties.has("name") || properties.has("execute");
     return isCallable && (isSchema(schema) || referenceIn(schema) !== undefined || ownName(object) === "function");
   }
   const list = userOf(object);
