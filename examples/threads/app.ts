@@ -1,5 +1,6 @@
 // One life of the application. What it does depends on what it finds in the database.
 import { setTimeout as sleep } from "node:timers/promises";
+import { textOf } from "agentflow";
 import { embeddedPostgres } from "agentflow/sql";
 import { threadMessenger } from "agentflow/thread";
 import { postgresThreads } from "agentflow/thread-pg";
@@ -35,7 +36,7 @@ if (waiting) {
   await store.decide({ ...waiting, approved: true, by: "sam", reason: "The parcel was lost." });
   const [chat] = (await store.listThreads({ owner, agent: "support" })).items;
   const history = async () => (await store.history({ owner, thread: chat!.id })).items;
-  while (!(await history()).at(-1)?.content.toString().includes("$40 is")) await sleep(20);
+  while (!(await history()).some((entry) => textOf(entry).includes("on its way"))) await sleep(20);
   for (const { role, content } of await history()) console.log(`  ${role}: ${content}`);
   await worker.stop();
   await db.close();

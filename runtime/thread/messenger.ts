@@ -65,7 +65,11 @@ export function threadMessenger<Context = unknown>(options: MessengerOptions<Con
         const available = [...recipients.keys()].sort().join(", ") || "none";
         throw new ToolError(`Not sent: you cannot message ${JSON.stringify(to)} (available: ${available}).`);
       }
-      const thread = received.findLast(({ agent }) => agent === to)?.thread ?? oldest;
+      const asker = received.findLast(({ agent }) => agent === to)?.thread;
+      if (asker && !(await store.getThread({ owner, thread: asker }))) {
+        throw new ToolError(`Not sent: the conversation in which ${to} asked has been deleted.`);
+      }
+      const thread = asker ?? oldest;
       const from = { agent: sender.from, thread: sender.thread, hops };
       // The call's id is the key, so a call that runs again after a crash sends nothing more.
       await store.send({ owner, thread, key: ctx.callId, content: message, from });

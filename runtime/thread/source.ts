@@ -1,4 +1,4 @@
-import { HttpError, type RunSource, type Turn } from "../http/index.ts";
+import { HttpError, type ClientEvent, type RunSource, type Turn } from "../http/index.ts";
 import { ThreadError, threadNotFound } from "./errors.ts";
 import type { ThreadRef } from "./records.ts";
 import { relay, runOfMessage, type Position } from "./relay.ts";
@@ -41,9 +41,17 @@ export function threadSource({ store, owner, thread }: { store: ThreadStore } & 
     return { after: seen.type === "done" ? seen.seq - 1 : seen.seq, message, run, isInText: seen.type === "text" };
   }
 
+  async function* eventsFrom(position: Position, signal: AbortSignal): AsyncGenerator<ClientEvent, void> {
+    try {
+      yield* relay(store, ref, position, signal);
+    } catch (error) {
+      refuse(error);
+    }
+  }
+
   return {
-    send: async (turn) => relay(store, ref, await act(turn).catch(refuse), turn.signal),
-    resume: async ({ after, signal }) => relay(store, ref, await positionOf(after).catch(refuse), signal),
+    send: async (turn) => eventsFrom(await act(turn).catch(refuse), turn.signal),
+    resume: async ({ after, signal }) => eventsFrom(await positionOf(after).catch(refuse), signal),
     pending: () => store.pending(ref).catch(refuse),
   };
 }

@@ -116,3 +116,12 @@ test("a misspelled built-in tool gets a suggestion", async () => {
   const project = createProject({ "a.af": ".title A\nHelp.\n\n.agent lead\n.tools send_mesage\n" });
   expect((await project.af("gen")).output).toContain("send_message");
 });
+
+test("a reply to a thread that was deleted goes to no other", async () => {
+  const { store, older, support, billing, talker } = await team();
+  await support.run(talker("billing", "Is it paid?"));
+  await store.deleteThread(support.ref);
+  await billing.run(talker("support", "It is."));
+  expect((await billing.lines())[2]).toContain("has been deleted");
+  expect(await older.statuses()).toEqual([]);
+});

@@ -3,7 +3,7 @@ import { AgentServer } from "agentflow/http";
 import { memoryThreads, threadSource } from "agentflow/thread";
 import { expect, test, vi } from "vitest";
 import { eventsOf, listen, outcome, streaming, withJson } from "../http/support.js";
-import { agentOf, anyTool, calling, echo, gate, openThread, settled, workOn } from "./support.js";
+import { agentOf, anyTool, calling, echo, gate, never, openThread, settled, workOn } from "./support.js";
 
 async function serve(agent, options = {}) {
   const store = memoryThreads();
@@ -105,4 +105,27 @@ test("another owner's thread, a malformed id and an unknown event are not found"
     ...["x", "0", "999", "1-999"].map((id) => post({ message: "Hi" }, { "last-event-id": id })),
   ];
   for (const attempt of attempts) expect((await attempt).status).toBe(404);
+});
+
+test.each([
+  ["cancel", 409],
+  ["deleteThread", 404],
+])("after %s, a waiting client gets a %i", async (method, status) => {
+  const started = gate();
+  const { store, post, work, thread } = await serve(agentOf(() => started.open() ?? never()));
+  work();
+  const response = post({ message: "Hi" });
+  await started.opened;
+  await store[method](thread.ref);
+  expect((await response).status).toBe(status);
+});
+
+test("a client can wait for a decision that staff make elsewhere", async () => {
+  const refund = anyTool("refund", () => "paid", { needsApproval: true });
+  const { store, post, work, thread } = await serve(agentOf([calling("refund"), "Paid."], { tools: [refund] }));
+  work();
+  const [, , id] = (await eventsOf(post({ message: "Refund me" }, streaming))).at(-1);
+  const waiting = await post({ message: "Refund me" }, { ...streaming, "last-event-id": id });
+  await thread.decide((await store.pending(thread.ref))[0].callId);
+  expect(names(await eventsOf(waiting))).toEqual(["tool_returned", "text", "done"]);
 });
