@@ -1,7 +1,7 @@
 // Remembers what Postgres said, so that it is not started while the SQL is unchanged.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { SqlPackage } from "../analysis/query.ts";
 import type { QueryTyping, TableSummary } from "../sql/model.ts";
 import { findUp, writeAtomically } from "./files.ts";
@@ -16,8 +16,8 @@ interface Cache {
 /** Typings of queries that have since been edited stay until there are this many more than are in use. */
 const spareTypings = 500;
 
-/** A release pins its Postgres, so its version stands for that too. */
-const keyOf = (sql: SqlPackage) => `${version} ${sql.schemaKey}`;
+/** A release pins its Postgres. The hash in this chunk's name tells apart builds from git that share a version. */
+const keyOf = (sql: SqlPackage) => `${version} ${basename(import.meta.url)} ${sql.schemaKey}`;
 
 export function cachePath(origin: string, index: number): string {
   const modules = findUp("node_modules", dirname(origin)) ?? join(dirname(origin), "node_modules");
