@@ -4,6 +4,7 @@ import { entry } from "../analysis/directory.ts";
 import type { Source, Span } from "../syntax/source.ts";
 
 export type NodeOf<Type extends Node["type"]> = Node & { type: Type };
+type Child = Node | null | undefined;
 
 /** Detectors look up and down from a node, so their work grows with the square of the depth. */
 const maxDepth = 500;
@@ -18,34 +19,36 @@ export class Tree {
   constructor(source: Source, file: string, program: Program) {
     this.source = source;
     this.file = file;
-    this.#visit(program, 0);
+    this.#visit(program, undefined, 0);
     for (const nodes of this.#byType.values()) nodes.sort((a, b) => a.start - b.start);
   }
 
-  #visit(node: Node, depth: number): void {
+  #visit(node: Child, parent: Node | undefined, depth: number): void {
+    if (!node) return;
+    if (parent) node.parent = parent;
     if (depth > maxDepth) {
       this.isTooDeep = true;
       return;
     }
     entry(this.#byType, node.type, () => []).push(node);
     for (const key of visitorKeys[node.type] ?? []) {
-      const value = node[key as keyof Node] as unknown as Node | (Node | null)[] | null | undefined;
-      if (!value) continue;
-      for (const child of Array.isArray(value) ? value : [value]) {
-        if (!child) continue;
-        child.parent = node;
-        this.#visit(child, depth + 1);
-      }
+      const value = node[key as keyof Node] as unknown as Child | Child[];
+      if (!Array.isArray(value)) this.#visit(value, node, depth + 1);
+      else for (const child of value) this.#visit(child, node, depth + 1);
     }
   }
 
   /** The nodes of these types, each type in source order. */
   all<Type extends Node["type"]>(...types: Type[]): NodeOf<Type>[] {
-    return types.flatMap((type) => (this.#byType.get(type) ?? []) as NodeOf<Type>[]);
+    return joined(types.map((type) => this.#ofType(type)));
   }
 
   within<Type extends Node["type"]>(span: Span, ...types: Type[]): NodeOf<Type>[] {
-    return types.flatMap((type) => inside(span, (this.#byType.get(type) ?? []) as NodeOf<Type>[]));
+    return joined(types.map((type) => inside(span, this.#ofType(type))));
+  }
+
+  #ofType<Type extends Node["type"]>(type: Type): NodeOf<Type>[] {
+    return (this.#byType.get(type) ?? []) as NodeOf<Type>[];
   }
 
   /** Whether a name or a one-word string in the span matches. Comments and prose do not count. */
@@ -59,6 +62,11 @@ export class Tree {
   text(span: Span): string {
     return this.source.slice(span);
   }
+}
+
+/** Several times faster than `flat()`. */
+function joined<Item>(lists: Item[][]): Item[] {
+  return ([] as Item[]).concat(...lists);
 }
 
 export function contains(outer: Span, inner: Span): boolean {
