@@ -2,7 +2,7 @@ import type { Decisions, PendingCall, Runnable, RunResult, RunSettings, RunValue
 import type { Decision } from "../tool/index.ts";
 import { readJson } from "./body.ts";
 import type { ClientEvent } from "./client-event.ts";
-import { HttpError, unauthorized } from "./errors.ts";
+import { HttpError, throwIfRefusal, unauthorized } from "./errors.ts";
 import type { Awaitable, HttpRequest, Incoming, PathParams, Reply } from "./exchange.ts";
 import { HttpHandler, mount, type HttpOptions } from "./handler.ts";
 import { defaultProtocol, type ClientDecision, type Protocol } from "./protocol.ts";
@@ -74,6 +74,7 @@ export class AgentServer<Context = undefined, Input = undefined, Output = undefi
 async function serve(options: AnyOptions, request: Incoming, params: PathParams): Promise<Reply> {
   const { protocol = defaultProtocol } = options;
   const prepared = await options.prepare(request, { params });
+  throwIfRefusal(prepared, "prepare");
   if (!prepared) throw unauthorized();
   const info = { params, context: prepared.context };
   const source = sourceOf(prepared, options, (result) => options.done?.(request, result, info));

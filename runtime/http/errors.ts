@@ -87,6 +87,15 @@ export function unauthorized(cause?: unknown): HttpError {
   return new HttpError(401, "unauthorized", { cause, headers: { "www-authenticate": "Bearer" } });
 }
 
+/** A refusal that `auth` or `prepare` returned, and did not throw, must not pass for a caller. */
+export function throwIfRefusal(returned: unknown, hook: string): void {
+  if (returned instanceof Error) throw returned;
+  // Naming the class would make Node load its whole `fetch`.
+  if (Object.prototype.toString.call(returned) === "[object Response]") {
+    throw new TypeError(`${hook} returned a Response: to refuse a request, return null or throw an HttpError`);
+  }
+}
+
 export function tooLarge(maxBytes: number): HttpError {
   return new HttpError(413, `the body is larger than ${maxBytes} bytes`);
 }

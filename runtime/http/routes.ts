@@ -1,7 +1,7 @@
 import type { classifyError, DatabaseFor, hasFields, withDatabase } from "../sql/index.ts";
 import type { Issue } from "../tool/index.ts";
 import { readJson } from "./body.ts";
-import { HttpError, invalidRequest, unauthorized } from "./errors.ts";
+import { HttpError, invalidRequest, throwIfRefusal, unauthorized } from "./errors.ts";
 import { jsonReply } from "./exchange.ts";
 import type { Awaitable, Endpoint, HttpRequest, Incoming, PathParams, Reply } from "./exchange.ts";
 import { HttpHandler, mount, type HttpOptions } from "./handler.ts";
@@ -89,6 +89,7 @@ class RouteEndpoint implements Endpoint {
     let caller;
     try {
       caller = await this.#options.auth!(request, { route: `${this.method} ${this.path}`, params: { ...params } });
+      throwIfRefusal(caller, "auth");
     } catch (error) {
       throw error instanceof HttpError ? error : unauthorized(error);
     }

@@ -151,6 +151,20 @@ test("agentflow.json gives the title, servers and security schemes, and --out wr
   expect(await new Validator().validate(written)).toEqual({ valid: true });
 });
 
+test("a broken query outside the given paths is reported, and its routes are not left out in silence", async () => {
+  const other = createProject({
+    "agentflow.json": { sql: { schema: "db/schema.sql", queries: "db/queries.sql" } },
+    "db/schema.sql": schema,
+    "db/queries.sql": "-- name: Count :one\nSELECT count(*) FROM missing;",
+    "api/api.af": ".route GET /count Count\n",
+  });
+  expect(await other.af("openapi", "api")).toMatchObject({
+    code: 1,
+    stdout: "",
+    stderr: expect.stringContaining("missing"),
+  });
+});
+
 test.each([
   ["there is nothing to describe", { "a.af": "Hello" }, "no .route or .serve found"],
   ["a file has errors", { "a.af": agent.replace("POST", "GET") }, "AF502"],

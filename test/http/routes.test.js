@@ -168,6 +168,8 @@ test.each([
   ["gives null", () => null, 401],
   ["gives a caller without the field", () => ({ owner: "ada" }), 401],
   ["gives a null field", async () => ({ ownerId: null }), 401],
+  ["returns a Response", () => new Response(null, { status: 403 }), 401],
+  ["returns an HttpError", () => new HttpError(403, "suspended"), 403],
   ["throws", () => Promise.reject(new Error("SECRET")), 401],
   ["throws an HttpError", () => Promise.reject(new HttpError(403, "suspended")), 403],
 ])("when auth %s, no query runs", async (_, auth, status) => {

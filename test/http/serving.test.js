@@ -153,6 +153,8 @@ const fail = (error) => () => Promise.reject(error);
 test.each([
   ["prepare gives null", ["Hi"], { prepare: () => null }, 401],
   ["prepare throws an HttpError", ["Hi"], { prepare: fail(new HttpError(429, "slow down")) }, 429],
+  ["prepare returns an HttpError", ["Hi"], { prepare: () => new HttpError(403, "no") }, 403],
+  ["prepare returns a Response", ["Hi"], { prepare: () => new Response(null, { status: 401 }) }, 500],
   ["prepare throws", ["Hi"], { prepare: fail(new Error("SECRET")) }, 500],
   ["done throws", ["Hi"], { done: fail(new Error("SECRET")) }, 500],
   ["the body is too large", ["Hi"], { maxBytes: 5 }, 413],
