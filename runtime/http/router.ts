@@ -17,7 +17,7 @@ interface Entry<Target> {
 
 const parameterName = (segment: string) => /^\{(.+)\}$/.exec(segment)?.[1];
 
-function literalsOf(path: string): Literals {
+export function literalsOf(path: string): Literals {
   return path.split("/").map((segment) => (parameterName(segment) ? null : (decode(segment) ?? segment)));
 }
 
@@ -30,7 +30,7 @@ function decode(segment: string): string | undefined {
 }
 
 /** Whether some request fits both paths, which are of one length, and neither is more specific than the other. */
-function conflict(left: Literals, right: Literals): boolean {
+export function conflict(left: Literals, right: Literals): boolean {
   const agree = (literal: string | null, index: number) =>
     literal === null || right[index] === null ? literal !== "" && right[index] !== "" : literal === right[index];
   const isNarrower = (one: Literals, other: Literals) => one.some((literal, index) => literal && !other[index]);

@@ -1,13 +1,13 @@
 // The method and path of a `.route` or a `.serve`.
-import { Router } from "../../runtime/http/router.ts";
+import { conflict, literalsOf } from "../../runtime/http/router.ts";
 import { inheritedName } from "../diagnostics/catalogue/fields.ts";
 import * as problems from "../diagnostics/catalogue/routes.ts";
 import type { Report } from "../diagnostics/diagnostic.ts";
 import { closest } from "../diagnostics/suggest.ts";
-import { directiveNamed, type Section } from "../syntax/ast.ts";
+import { directiveNamed, type Section, type SyntaxFile } from "../syntax/ast.ts";
 import type { Location, Source, Word } from "../syntax/source.ts";
 import { wordAt, wordsOf } from "../syntax/words.ts";
-import type { Directory } from "./directory.ts";
+import { entry, type Directory } from "./directory.ts";
 import type { CheckedFile } from "./model.ts";
 import { isInherited } from "./names.ts";
 import { argumentKey } from "./query-link.ts";
@@ -32,27 +32,57 @@ export const showAddress = ({ method, path }: Address) => `${method} ${path}`;
 /** Where a route or an agent is served. Undefined if it is not, or if the address has errors. */
 export function addressOf(section: Section, directory: Directory): Address | undefined {
   if (section.kind === "agent" && !directiveNamed(section, "serve")) return undefined;
-  return directory.once(addressOf, () => readAddresses(directory)).get(section);
+  const address = readAddress(section, directory.report);
+  if (!address) return undefined;
+  const all = directory.once(addressOf, () => directory.files.flatMap(claimsOf));
+  const own = all.find(
+    ({ address: { location } }) => location.source === section.source && location.start === address.location.start,
+  )!;
+  reportRival(own, all, directory.report);
+  return address;
 }
 
-/** All at once, since each may conflict with any other of the directory. */
-function readAddresses({ files, report }: Directory): Map<Section, Address> {
-  const addresses = new Map<Section, Address>();
-  for (const section of files.flatMap((file) => file.sections)) {
-    const address = readAddress(section, report);
-    if (address) addresses.set(section, address);
-  }
-  reportConflicts(addresses.values(), report);
-  return addresses;
+/** An address, ready to be compared with others. */
+interface Claim {
+  address: Address;
+  literals: ReturnType<typeof literalsOf>;
+}
+
+const claimOf = (address: Address): Claim => ({ address, literals: literalsOf(address.path) });
+
+/** Kept, since an editor compares a file's addresses with those of its unchanged siblings at each keystroke. */
+const claims = new WeakMap<SyntaxFile, Claim[]>();
+
+function claimsOf(file: SyntaxFile): Claim[] {
+  return entry(claims, file, () =>
+    file.sections.flatMap((section) => readAddress(section, () => {}) ?? []).map(claimOf),
+  );
+}
+
+/** Of two addresses that conflict, the later is at fault. */
+function reportRival(own: Claim, all: Claim[], report: Report): void {
+  const { address, literals } = own;
+  const first = all.find(
+    (other) =>
+      other === own ||
+      (other.address.method === address.method &&
+        other.literals.length === literals.length &&
+        conflict(other.literals, literals)),
+  )!;
+  if (first === own) return;
+  report(
+    problems.conflictingRoutes(
+      address.location,
+      showAddress(address),
+      showAddress(first.address),
+      first.address.location,
+    ),
+  );
 }
 
 export function reportConflicts(addresses: Iterable<Address>, report: Report): void {
-  const router = new Router<Address>();
-  for (const address of addresses) {
-    const rival = router.add(address);
-    if (rival)
-      report(problems.conflictingRoutes(address.location, showAddress(address), showAddress(rival), rival.location));
-  }
+  const all = Array.from(addresses, claimOf);
+  for (const claim of all) reportRival(claim, all, report);
 }
 
 export function addressesIn({ declarations }: CheckedFile): Address[] {

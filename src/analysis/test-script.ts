@@ -11,6 +11,7 @@ import type { Source, Word } from "../syntax/source.ts";
 import { parseValue, splitFirst, textOf } from "../syntax/test.ts";
 import { entry } from "./directory.ts";
 import type { Agent, AgentTool, Prompt } from "./model.ts";
+import { runsQuery } from "./query-lookup.ts";
 import type { Shape } from "./shape.ts";
 import { argumentsOf, promptsOf } from "./team.ts";
 import type { Stub, Stubs, TestExchange } from "./test-model.ts";
@@ -73,6 +74,8 @@ export class TestScript {
     const tool = expectation.tool && this.#tool(expectation.tool);
     if (!tool) return;
     if (expectation.kind === "result") return this.#checkFrom({ kind: "any" }, expectation.condition);
+    // A query that is not typed, yet or at all, has no known arguments.
+    if (tool.kind === "tool" && runsQuery(tool.tool.section) && !tool.tool.link) return;
     for (const condition of expectation.conditions)
       checkCondition(condition, argumentsOf(tool), quote(expectation.tool!.text), this.#source, this.#report);
   }

@@ -1,18 +1,18 @@
 import { basename } from "node:path";
 import { MarkupKind, type Hover } from "vscode-languageserver";
-import { builtinTools } from "../analysis/agent-tools.ts";
 import type { Directory } from "../analysis/directory.ts";
-import type { Agent, AgentTool, Declaration } from "../analysis/model.ts";
-import { camelCase } from "../analysis/names.ts";
+import type { Agent, Declaration } from "../analysis/model.ts";
 import { checkQueryFile, type Query } from "../analysis/query.ts";
 import { paramsShape, rowShape } from "../analysis/sql-shape.ts";
+import { nameOf } from "../analysis/team.ts";
 import { isOptional, shapeOf } from "../analysis/variables.ts";
 import { directiveNamed, type Section } from "../syntax/ast.ts";
 import { findDirective, type DirectiveInfo } from "../syntax/directives.ts";
 import type { Span } from "../syntax/source.ts";
 import { scalars } from "../syntax/type.ts";
 import { codeBlock, fieldLines, inlineFields, operatorMeanings, paragraphs, typeMeanings } from "./describe.ts";
-import { occurrenceAt, ownShapeOf, type Meaning } from "./occurrences.ts";
+import { shapeDeclaredBy, type Meaning } from "./meaning.ts";
+import { occurrenceAt } from "./occurrences.ts";
 import { rangeOf, touches } from "./positions.ts";
 import { linkOf } from "./queries.ts";
 import { tagsOf } from "./scopes.ts";
@@ -95,7 +95,7 @@ function describeMeaning(meaning: Meaning, directory: Directory): string {
 
 function describeDeclaration(declaration: Declaration): string {
   const { section } = declaration;
-  const shape = declaration.kind === "prompt" ? declaration.input : ownShapeOf(declaration);
+  const shape = shapeDeclaredBy(declaration);
   const details =
     declaration.kind === "agent" ? agentLines(declaration) : shape ? inlineFields(shape).flatMap(fieldLines) : [];
   const exported = Object.values<string>(declaration.exports).map((name) => `\`${name}\``);
@@ -109,7 +109,7 @@ function describeDeclaration(declaration: Declaration): string {
 
 /** What the agent ends up with, defaults included. */
 function agentLines({ system, user, tools, output }: Agent): string[] {
-  const toolNames = tools.map(nameOfTool);
+  const toolNames = tools.map(nameOf);
   const settings = {
     system: system?.name,
     user: user?.name,
@@ -117,11 +117,6 @@ function agentLines({ system, user, tools, output }: Agent): string[] {
     returns: output?.name,
   };
   return Object.entries(settings).flatMap(([directive, value]) => (value ? `.${directive} ${value}` : []));
-}
-
-function nameOfTool(used: AgentTool): string | undefined {
-  if (used.kind === "builtin") return builtinTools.find((name) => camelCase(name) === used.key);
-  return used.kind === "tool" ? used.tool.name : used.name;
 }
 
 /** Notes on a section's directives, types and operators. */

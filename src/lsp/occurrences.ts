@@ -1,35 +1,21 @@
 // What each name in a file means. Definition, references, rename, hover and highlighting all start here.
 import type { Directory } from "../analysis/directory.ts";
 import type { CheckedFile, Declaration, Prompt } from "../analysis/model.ts";
-import { fieldsOf, type Field, type Shape } from "../analysis/shape.ts";
-import type { Variable } from "../analysis/variables.ts";
-import type { DeclaredQuery } from "../sql/query-file.ts";
 import type { Directive, ListType, Section, TypeSyntax } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Location, Word } from "../syntax/source.ts";
 import { namesOf, wordsOf } from "../syntax/words.ts";
+import { fieldsAlong, shapeDeclaredBy, variablesAlong, type Found, type Meaning } from "./meaning.ts";
 import { touches } from "./positions.ts";
 import { argumentMentions, linkOf, queryMention, queryOf } from "./queries.ts";
-import { inside, namesIn, pathsOf, resolve, tagsOf, type Alias } from "./scopes.ts";
+import { inside, namesIn, pathsOf, resolve, tagsOf } from "./scopes.ts";
+import { namesInTest } from "./tests.ts";
 import type { AfView } from "./view.ts";
-
-export type Meaning =
-  | { kind: "section"; section: Section }
-  /** A `.param` or `.field`, also where a prompt reads it from a `.type`. */
-  | { kind: "field"; field: Field }
-  | { kind: "variable"; variable: Variable }
-  | ({ kind: "alias" } & Alias)
-  /** `user` is the tool or route that names it here. */
-  | { kind: "query"; query: DeclaredQuery; user: Declaration }
-  /** What a `.ts` file of the directory exports. */
-  | { kind: "export"; name: string; path: string };
 
 export interface Occurrence {
   location: Location;
   meaning: Meaning;
 }
-
-type Found = [name: Word, meaning: Meaning | undefined];
 
 /** The kinds of section that a directive's argument names, in the order they are tried. */
 const kindsNamed: Partial<Record<SectionKind, Record<string, SectionKind[]>>> = {
@@ -42,12 +28,15 @@ export function kindsNamedBy(section: Section, { name }: Directive): SectionKind
 }
 
 export function occurrencesIn(file: CheckedFile, directory: Directory): Occurrence[] {
-  return directory.once(file, () =>
-    file.declarations
-      .flatMap((declaration) => namesInDeclaration(declaration, directory))
+  return directory.once(file, () => {
+    const found = [
+      ...file.declarations.flatMap((declaration) => namesInDeclaration(declaration, directory)),
+      ...file.tests.flatMap((test) => namesInTest(test, directory)),
+    ];
+    return found
       .flatMap(([name, meaning]) => (meaning ? [{ location: file.syntax.source.at(name), meaning }] : []))
-      .sort((a, b) => a.location.start - b.location.start),
-  );
+      .sort((a, b) => a.location.start - b.location.start);
+  });
 }
 
 export function occurrenceAt({ file, directory }: AfView, offset: number): Occurrence | undefined {
@@ -71,7 +60,8 @@ function namesInDeclaration(declaration: Declaration, directory: Directory): Fou
       ...type.map((word) => refer(word, ["type"])),
     ]),
     ...section.fields.flatMap(({ type }) => typeNamesIn(type)).map((name) => refer(name, ["type"])),
-    ...(declaration.kind === "prompt" ? namesInPrompt(declaration, directory) : fieldNames(declaration)),
+    ...section.fields.flatMap(({ path }) => fieldsAlong(path, shapeDeclaredBy(declaration))),
+    ...(declaration.kind === "prompt" ? namesInPrompt(declaration, directory) : []),
   ];
 }
 
@@ -103,40 +93,13 @@ function typeNamesIn(type: TypeSyntax | undefined): Word[] {
   return type?.kind === "named" ? [type.name] : [];
 }
 
-/** The fields of an object, or of the objects in a list. */
-export function membersOf(shape: Shape | undefined): Field[] {
-  if (shape?.kind === "array") return membersOf(shape.item);
-  return shape?.kind === "object" || shape?.kind === "named" ? fieldsOf(shape) : [];
-}
-
-export function ownShapeOf(declaration: Declaration): Shape | undefined {
-  if (declaration.kind === "type") return declaration.type.shape;
-  return "shape" in declaration ? declaration.shape : linkOf(declaration)?.inputs;
-}
-
-function fieldNames(declaration: Declaration): Found[] {
-  return declaration.section.fields.flatMap(({ path }) => {
-    let shape = ownShapeOf(declaration);
-    return path.map((step): Found => {
-      const field = membersOf(shape).find(({ name }) => name === step.text);
-      shape = field?.shape;
-      return [step, field && { kind: "field", field }];
-    });
-  });
-}
-
 function namesInPrompt(prompt: Prompt, directory: Directory): Found[] {
   const found: Found[] = [];
   for (const { node, scope } of tagsOf(prompt)) {
     for (const path of pathsOf(node)) {
-      const chain = resolve(namesIn(path), scope);
-      for (const [index, variable] of chain.entries()) {
-        const step = path.steps[index]!;
-        const alias = index === 0 ? scope.aliases.get(step.text) : undefined;
-        const field = membersOf(chain[index - 1]?.declared).find(({ name }) => name === step.text);
-        if (alias) found.push([step, { kind: "alias", ...alias }]);
-        else found.push([step, field ? { kind: "field", field } : { kind: "variable", variable }]);
-      }
+      const alias = scope.aliases.get(path.steps[0]?.text ?? "");
+      const steps = variablesAlong(path.steps, resolve(namesIn(path), scope));
+      found.push(...(alias ? steps.with(0, [path.steps[0]!, { kind: "alias", ...alias }]) : steps));
     }
     if (node.kind !== "loop" || !node.alias) continue;
     const alias = inside(node, scope).aliases.get(node.alias.text);

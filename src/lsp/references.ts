@@ -6,7 +6,8 @@ import type { Variable } from "../analysis/variables.ts";
 import { isAfFile } from "../project/discover.ts";
 import type { Location } from "../syntax/source.ts";
 import { declarationSite, isSamePlace } from "./definition.ts";
-import { occurrenceAt, occurrencesIn, type Meaning } from "./occurrences.ts";
+import type { Meaning } from "./meaning.ts";
+import { occurrenceAt, occurrencesIn } from "./occurrences.ts";
 import { linkTo, rangeOf } from "./positions.ts";
 import type { AfView } from "./view.ts";
 

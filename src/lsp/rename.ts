@@ -7,7 +7,8 @@ import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { quote } from "../diagnostics/words.ts";
 import { parse } from "../syntax/parse.ts";
 import { Source, type Location, type Span } from "../syntax/source.ts";
-import { occurrenceAt, type Meaning, type Occurrence } from "./occurrences.ts";
+import type { Meaning } from "./meaning.ts";
+import { occurrenceAt, type Occurrence } from "./occurrences.ts";
 import { rangeOf, uriOf } from "./positions.ts";
 import { referencesTo } from "./references.ts";
 import { afViewOf, sectionAt, type AfView } from "./view.ts";
@@ -29,7 +30,9 @@ function renamableAt(view: AfView, offset: number): Occurrence | undefined {
   const meaning = occurrence?.meaning;
   if (meaning?.kind === "export") throw refusal(`Rename ${quote(meaning.name)} in its TypeScript file.`);
   if (meaning?.kind === "section" && !meaning.section.header) throw refusal("This prompt is named after its file.");
-  const isArgument = meaning?.kind === "field" && runsQuery(sectionAt(view, offset)!);
+  const isInQuerySection = ({ source, start }: Location) =>
+    runsQuery(sectionAt(afViewOf(source.path, view.directory)!, start)!);
+  const isArgument = meaning?.kind === "field" && referencesTo(meaning, view.directory).some(isInQuerySection);
   if (isArgument || meaning?.kind === "query") throw refusal("This name comes from SQL, so change it by hand.");
   return occurrence;
 }

@@ -3,9 +3,12 @@ import { SemanticTokensBuilder, type SemanticTokens } from "vscode-languageserve
 import { tokenize } from "../sql/tokens.ts";
 import type { FieldSyntax, Literal, Section } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
+import { testOperators } from "../syntax/expectation.ts";
 import type { Span, Word } from "../syntax/source.ts";
-import { wordAt, wordsOf } from "../syntax/words.ts";
-import { occurrencesIn, type Meaning } from "./occurrences.ts";
+import { tokensOf } from "../syntax/test.ts";
+import { parseLiteral, wordAt, wordsOf } from "../syntax/words.ts";
+import type { Meaning } from "./meaning.ts";
+import { occurrencesIn } from "./occurrences.ts";
 import { tagsOf, type TagNode } from "./scopes.ts";
 import type { AfView } from "./view.ts";
 
@@ -58,9 +61,18 @@ function paintSection(section: Section): Painted[] {
     painted.push([line.keyword, "keyword"]);
     if (/^\d+$/.test(line.argument.text)) painted.push([line.argument, "number"]);
     if (line.name === "route" || line.name === "serve") painted.push(...paintAddress(line.argument));
+    if (line.name === "test") painted.push([line.argument, "function"]);
+    if (line.name === "expect") painted.push(...tokensOf(line.argument).flatMap(paintExpectationWord));
     if (line.name === "sql") painted.push([line.argument, "enumMember"]);
   }
   return painted;
+}
+
+function paintExpectationWord(word: Word): Painted[] {
+  const literal = parseLiteral(word);
+  if (literal) return [paintLiteral(literal)];
+  if (word.text.startsWith("/")) return [[word, "regexp"]];
+  return testOperators.some((operator) => operator === word.text) ? [[word, "operator"]] : [];
 }
 
 function paintAddress(argument: Word): Painted[] {
@@ -80,7 +92,7 @@ function paintSql(sql: Word): Painted[] {
   return tokenize(sql.text).flatMap(({ kind, text, start }): Painted[] => {
     const span = wordAt(sql.start + start, text);
     if (kind === "string" || kind === "comment") return [[span, kind]];
-    if (sqlKeywords.has(text.toLowerCase())) return [[span, "keyword"]];
+    if (sqlKeywords.has(text.toLowerCase()) && !/[@.]/.test(sql.text[start - 1] ?? "")) return [[span, "keyword"]];
     return /^\d/.test(text) ? [[span, "number"]] : [];
   });
 }

@@ -59,9 +59,10 @@ export class Workspace implements Surroundings {
 
   changedOnDisk(path: string): void {
     if (looksGenerated(basename(path))) return;
+    this.#folders.delete(path);
     const isConfig = roleOf(path) === "config";
     for (const [folderPath, folder] of this.#folders) {
-      if (isConfig || folderPath === dirname(path) || folderPath === path) folder.forgetListing();
+      if (isConfig || folderPath === dirname(path)) folder.forgetListing();
     }
     if (isConfig || affectsSql(path, this.#sqlFolders)) {
       this.#watchingSql = new WeakMap();

@@ -68,6 +68,19 @@ export class FolderWatcher {
     await this.watchOnly([]);
   }
 
+  /** A folder that takes another's place brings no events for its files, and leaves watchers on the old one. */
+  async #restartFrom(top: string): Promise<void> {
+    const replaced = [...this.#watchers].filter(([folder]) => ancestorsOf(folder).includes(top));
+    for (const [folder, old] of replaced) {
+      this.#watchers.set(
+        folder,
+        old.then((watcher) => watcher.close()).then(() => this.#start(folder)),
+      );
+    }
+    await this.watch(replaced.map(([folder]) => folder));
+    for (const [folder] of replaced) this.#listener.onChange(folder);
+  }
+
   async #start(folder: string): Promise<FSWatcher> {
     const watcher = watch(folder, {
       depth: 0,
@@ -76,6 +89,7 @@ export class FolderWatcher {
       ignored: (path, stats) => (stats?.isFile() ? !roleOf(path) : path === join(folder, "node_modules")),
     });
     watcher.on("all", (_event, path) => this.#listener.onChange(path));
+    watcher.on("addDir", (path) => path !== folder && void this.#restartFrom(path));
     watcher.on("error", (error) => this.#listener.onError(error as Error));
     // The listener has been told of any error.
     await once(watcher, "ready").catch(() => {});

@@ -95,7 +95,10 @@ class ProjectWatcher {
     const changed = [...this.#changed];
     this.#changed.clear();
     if (changed.some((path) => roleOf(path) === "config")) this.#startAfresh();
-    for (const path of changed) this.#builds.get(dirname(path))?.notice(path);
+    for (const path of changed) {
+      this.#builds.get(dirname(path))?.notice(path);
+      if (this.#builds.delete(path)) this.#owesReport = true;
+    }
     const folders = (await this.#discoverAndWatch()).filter(hasWork);
     const present = new Set(folders.map(({ path }) => path));
     for (const path of this.#builds.keys()) {

@@ -86,3 +86,13 @@ test("a broken config is shown until it is mended", async () => {
   project.write({ "d/agentflow.json": {} });
   await editor.diagnostics("d/src/hello.af", none);
 });
+
+test("a folder that is swapped for another is read again, and still watched", async () => {
+  project.write({ "e/tools.af": ".tool old\nOld.", "next/tools.af": ".tool fresh\nFresh." });
+  await editor.type("e/agent.af", ".agent helper\n.tools fresh").diagnostics("e/agent.af", some);
+  renameSync(project.path("e"), project.path("previous"));
+  renameSync(project.path("next"), project.path("e"));
+  await editor.diagnostics("e/agent.af", none);
+  project.write({ "e/tools.af": ".tool later\nLater." });
+  expect((await editor.diagnostics("e/agent.af", some))[0].message).toContain("later");
+});

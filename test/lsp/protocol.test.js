@@ -40,12 +40,18 @@ test("over TCP it serves one editor after another, and --debug logs their messag
 });
 
 test("every request is answered, wherever the cursor is in a half-written file", async () => {
-  const pieces =
-    `<!a> <!a.b int> <?a> <?a gte b> <else> </a> <*l []LineItem as a> <*l []type(gift) as b> <*l as> </l> <! <? <* </ . > 🌟
-\n.title A \n.title \n.tool t \n.type gift \n.output o \n.agent a \n.route GET /{id} Q \n.route \n.param a[].b \n.field a
-type(gift) oneof(gift, enum(a, \n.tools t, \n.include Rules \n.include A \n.user A \n.sql :one \n.sqlc Q \n.auth a \n.map f \n.# @a ' \n`.split(
-      / (?=[^a-zA-Z[/:]|type|oneof|enum)/,
-    );
+  // prettier-ignore
+  const inline = [
+    "<!a>", "<!a.b int>", "<?a>", "<?a gte b>", "<else>", "</a>", "<*l []LineItem as a>", "<*l []type(gift) as b>",
+    "<*l as>", "</l>", "<!", "<?", "<*", "</", ".", ">", " ", "🌟", " type(gift)", " oneof(gift,", " enum(a,", " @a", "'",
+  ];
+  // prettier-ignore
+  const lines = [
+    "", ".title A", ".title", ".tool t", ".type gift", ".output o", ".agent a", ".route GET /{id} Q", ".route",
+    ".param a[].b", ".field a", ".tools t,", ".include Rules", ".include A", ".user A", ".sql :one", ".sqlc Q", ".auth a",
+    ".map f", ".#", ".test T\n.run a", ".test T", ".input a.b", ".stub t", ".expect calls t a eq 1", ".expect output.a",
+  ];
+  const pieces = [...inline, ...lines.map((line) => `\n${line}`)];
   const text = fc.array(fc.constantFrom(...pieces), { maxLength: 8 }).map((parts) => parts.join(""));
   const methods = [
     "completion",

@@ -1,4 +1,4 @@
-import { renameSync } from "node:fs";
+import { renameSync, symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { createProject, generate } from "../support/project.js";
 import { holds, isGone, startWatching } from "./support.js";
@@ -136,4 +136,16 @@ test("query files and migrations count, wherever they are", async () => {
   project.write({ "_db/migrations/2_body/migration.sql": "ALTER TABLE notes ADD body text;" });
   await holds(project, "src/tools_af.ts", "text: string");
   await holds(project, "_db/queries/notes_sql.ts", "body: string");
+});
+
+test("a folder swapped for another, and a linked file's target, are followed", async () => {
+  const project = createProject({ "src/hello.af": "One", "_next/hello.af": "Two", "_shared/rules.af": "Rule one" });
+  symlinkSync(project.path("_shared/rules.af"), project.path("rules.af"));
+  await startWatching(project).prints("watching for changes");
+  renameSync(project.path("src"), project.path("_previous"));
+  renameSync(project.path("_next"), project.path("src"));
+  await holds(project, "src/hello_af.ts", "Two");
+  project.write({ "src/hello.af": "Three", "_shared/rules.af": "Rule two" });
+  await holds(project, "src/hello_af.ts", "Three");
+  await holds(project, "rules_af.ts", "Rule two");
 });

@@ -1,8 +1,9 @@
 import { CompletionItemKind } from "vscode-languageserver";
 import type { Directory } from "../../analysis/directory.ts";
+import type { Field } from "../../analysis/shape.ts";
 import type { Section } from "../../syntax/ast.ts";
 import type { SectionKind } from "../../syntax/directives.ts";
-import { typeMeanings } from "../describe.ts";
+import { typeMeanings, typeText } from "../describe.ts";
 import type { AfView } from "../view.ts";
 
 export interface Cursor {
@@ -35,6 +36,10 @@ export function types(labels: Iterable<string>): Choice[] {
     kind: CompletionItemKind.TypeParameter,
     documentation: typeMeanings.get(label),
   }));
+}
+
+export function fieldChoice({ name, shape, description }: Field): Choice {
+  return { label: name, kind: CompletionItemKind.Field, detail: typeText(shape), documentation: description };
 }
 
 export function sectionChoice({ name, kind, source, description }: Section): Choice {

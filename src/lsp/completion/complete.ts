@@ -11,6 +11,7 @@ import type { Completion, Cursor } from "./choices.ts";
 import { completeDirective } from "./directives.ts";
 import { completeSql } from "./sql.ts";
 import { completeTag } from "./tags.ts";
+import { completeTestArgument } from "./tests.ts";
 
 export const triggerCharacters = [".", "!", "?", "*", "/", "(", "]", ":", "@", " "];
 
@@ -60,7 +61,8 @@ function complete(view: AfView, offset: number): Completion | undefined {
   const line = [section.header, ...section.lines].find((candidate) => candidate && touches(candidate, offset));
   if (line?.kind === "directive") {
     const argument = source.text.slice(line.keyword.end, offset);
-    return argument.length < lookBehind ? completeArgument(cursor, line, argument.trimStart()) : undefined;
+    if (argument.length > lookBehind) return undefined;
+    return (section.kind === "test" ? completeTestArgument : completeArgument)(cursor, line, argument.trimStart());
   }
   const sql = directiveNamed(section, "sql");
   if (sql && sql.end < offset) return completeInlineSql(cursor, sql);

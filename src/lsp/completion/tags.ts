@@ -5,11 +5,11 @@ import { shapeOf, type Variable } from "../../analysis/variables.ts";
 import { operators } from "../../syntax/ast.ts";
 import { scalars } from "../../syntax/type.ts";
 import { operatorMeanings, typeText } from "../describe.ts";
-import { membersOf } from "../occurrences.ts";
+import { fieldsWithin } from "../meaning.ts";
 import { touches } from "../positions.ts";
 import { inside, resolve, tagsOf, topScope, type Scope, type TagNode } from "../scopes.ts";
 import { declarationOf } from "../view.ts";
-import { declaredTypes, keywords, types, type Choice, type Completion, type Cursor } from "./choices.ts";
+import { declaredTypes, fieldChoice, keywords, types, type Choice, type Completion, type Cursor } from "./choices.ts";
 
 const operatorChoices = operators.map((label) => ({
   label,
@@ -59,13 +59,8 @@ function completePath(written: string, scope: Scope, offset: number): Completion
 function declaredMembers(names: string[], scope: Scope): Choice[] {
   const chain = resolve(names, scope);
   let shape = chain.at(-1)?.declared;
-  for (const name of names.slice(chain.length)) shape = membersOf(shape).find((field) => field.name === name)?.shape;
-  return membersOf(shape?.kind === "array" ? undefined : shape).map((field) => ({
-    label: field.name,
-    kind: CompletionItemKind.Field,
-    detail: typeText(field.shape),
-    documentation: field.description,
-  }));
+  for (const name of names.slice(chain.length)) shape = fieldsWithin(shape).find((field) => field.name === name)?.shape;
+  return fieldsWithin(shape?.kind === "array" ? undefined : shape).map(fieldChoice);
 }
 
 function completeCondition([path, ...rest]: string[], typed: string, scope: Scope, offset: number): Completion {
