@@ -11,6 +11,7 @@ const commands: Record<string, () => Promise<{ define(command: Command): void }>
   lint: () => import("./lint.ts"),
   fmt: () => import("./fmt.ts"),
   openapi: () => import("./openapi.ts"),
+  mcp: () => import("./mcp.ts"),
   lsp: () => import("./lsp.ts"),
   eject: () => import("./eject.ts"),
   upgrade: () => import("./upgrade.ts"),

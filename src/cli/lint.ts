@@ -17,6 +17,6 @@ export function define(command: Command): void {
       if (hasErrors(diagnostics)) process.exitCode = 1;
       if (options.json) console.log(JSON.stringify(diagnostics.map(diagnosticJson), null, 2));
       else if (diagnostics.length > 0) await printDiagnostics(diagnostics);
-      else console.log(`no problems in ${count(drafts.length, "file")}`);
+      else console.log(`no problems in ${count(new Set(drafts.map(({ source }) => source)).size, "file")}`);
     });
 }

@@ -4,7 +4,10 @@ import type { Directory } from "../analysis/directory.ts";
 import type { CheckedFile } from "../analysis/model.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { companionEmitters } from "../emit/companions.ts";
 import { emitFile } from "../emit/file.ts";
+import { companions } from "../emit/header.ts";
+import type { EmitOptions } from "../emit/module.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
 import { isSelected, type Folder } from "./discover.ts";
 import { afPathsIn, loadDirectory, parseFile } from "./load.ts";
@@ -63,7 +66,8 @@ function checkDirectories(directories: ReadonlyMap<Folder, Directory>): Analysis
       if (!isSelected(folder, source.path)) continue;
       files.push(file);
       const emit = blocked.has(source) ? undefined : () => emitFile(file, options);
-      drafts.push({ source, folder, emit, uses: directory.dependenciesOf(source) });
+      const main = { source, folder, emit, uses: directory.dependenciesOf(source) };
+      drafts.push(main, ...companionsOf(main, file, options));
     }
     // A file that was asked for may be held up by one that was not.
     const isHeldUp = folder.only && [...blocked].some((source) => isSelected(folder, source.path));
@@ -73,6 +77,15 @@ function checkDirectories(directories: ReadonlyMap<Folder, Directory>): Analysis
     }
   }
   return { files, diagnostics: files.flatMap((file) => file.diagnostics), drafts };
+}
+
+/** A file with errors keeps whatever it has, since its model may lack what calls for a companion. */
+function companionsOf(main: Draft, file: CheckedFile, options: EmitOptions): Draft[] {
+  return companions.flatMap((companion) => {
+    const { applies, emit } = companionEmitters[companion];
+    if (!main.folder.config?.settings[companion] || (main.emit && !applies(file))) return [];
+    return { ...main, companion, emit: main.emit && (() => emit(file, options)) };
+  });
 }
 
 export async function compile(folders: readonly Folder[], options?: CompileOptions): Promise<Compilation> {

@@ -21,6 +21,8 @@ export const settingsSchema = z.strictObject({
       int8: setting("How bigint values are given. A number beyond 2^53 is an error.", z.enum(["number", "string"])),
     }),
   ),
+  client: setting("Also generate a fetch client for each file's routes and served agents.", z.boolean()),
+  zod: setting("Also generate a zod schema for each tool, output and type.", z.boolean()),
   ejected: setting(
     "For each ejected runtime folder, the folder that holds the copy.",
     z.record(z.string(), z.string()),

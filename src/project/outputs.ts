@@ -4,7 +4,7 @@ import { basename, join } from "node:path";
 import { entry } from "../analysis/directory.ts";
 import { foreignOutput, sharedOutput } from "../diagnostics/catalogue/files.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
-import { looksGenerated, outputPathOf, readHeader } from "../emit/header.ts";
+import { companions, looksGenerated, outputPathOf, readHeader, type Companion } from "../emit/header.ts";
 import { normalised, type Source } from "../syntax/source.ts";
 import type { Folder } from "./discover.ts";
 import { readIfPresent, writeAtomically } from "./files.ts";
@@ -13,9 +13,15 @@ import { formatterFor, type Formatter } from "./prettier.ts";
 export interface Draft {
   source: Source;
   folder: Folder;
+  /** Absent for the main module of the source. */
+  companion?: Companion;
   emit: (() => string) | undefined;
   /** The other sources that it names something in. */
   uses?: ReadonlySet<Source>;
+}
+
+export function pathOf({ source, companion }: Draft): string {
+  return outputPathOf(source.path, companion);
 }
 
 export interface Output {
@@ -38,8 +44,9 @@ export async function planOutputs(folders: readonly Folder[], drafts: readonly D
   const diagnostics: Diagnostic[] = [];
   const owners = new Map<string, Source>();
   const formatters = new Map<Folder, Formatter | undefined>();
-  for (const { source, folder, emit } of drafts) {
-    const path = outputPathOf(source.path);
+  for (const draft of drafts) {
+    const { source, folder, emit } = draft;
+    const path = pathOf(draft);
     const top = source.at({ start: 0, end: 0 });
     const owner = entry(owners, path.toLowerCase(), () => source);
     const onDisk = readIfPresent(path);
@@ -51,7 +58,7 @@ export async function planOutputs(folders: readonly Folder[], drafts: readonly D
       outputs.push({ path, source, existing, text: format ? await format(emit(), path) : emit() });
     }
   }
-  const expected = new Set(drafts.map(({ source }) => outputPathOf(source.path)));
+  const expected = new Set(drafts.map(pathOf));
   return { outputs, diagnostics, orphans: folders.flatMap((folder) => orphansIn(folder, expected)) };
 }
 
@@ -60,7 +67,8 @@ function orphansIn({ path, fileNames, only }: Folder, expected: Set<string>): st
   const candidates = only ? [] : fileNames.filter(looksGenerated).map((name) => join(path, name));
   return candidates.filter((candidate) => {
     const header = expected.has(candidate) ? undefined : readHeader(normalised(readFileSync(candidate, "utf8")));
-    return header !== undefined && outputPathOf(header.sourceName) === basename(candidate);
+    const names = header && [undefined, ...companions].map((companion) => outputPathOf(header.sourceName, companion));
+    return names?.includes(basename(candidate));
   });
 }
 

@@ -6,7 +6,7 @@ import { analyze, type Compilation } from "../project/compile.ts";
 import type { Folder } from "../project/discover.ts";
 import { readIfPresent } from "../project/files.ts";
 import { parseFile } from "../project/load.ts";
-import { isCurrent, planOutputs, type Draft, type Output } from "../project/outputs.ts";
+import { isCurrent, pathOf, planOutputs, type Draft, type Output } from "../project/outputs.ts";
 import type { SqlLoader } from "../project/sql-loader.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
 import type { Source } from "../syntax/source.ts";
@@ -50,12 +50,13 @@ export class FolderBuild {
     const toWrite = drafts.map((draft) => (affected.has(draft.source) ? draft : { ...draft, emit: undefined }));
     const plan = await planOutputs([folder], toWrite);
 
-    const fresh = new Map(plan.outputs.map((output) => [output.source, output]));
+    const fresh = new Map(plan.outputs.map((output) => [output.path, output]));
     const before = this.#generated;
     this.#generated = new Map();
-    for (const { source, uses } of drafts.filter(({ emit }) => emit)) {
-      const output = affected.has(source) ? fresh.get(source) : before.get(outputPathOf(source.path))?.output;
-      if (output) this.#generated.set(output.path, { uses, output });
+    for (const draft of drafts.filter(({ emit }) => emit)) {
+      const path = pathOf(draft);
+      const output = affected.has(draft.source) ? fresh.get(path) : before.get(path)?.output;
+      if (output) this.#generated.set(path, { uses: draft.uses, output });
     }
     const outputs = Array.from(this.#generated.values(), ({ output }) => output);
     this.compilation = { files, outputs, orphans: plan.orphans, diagnostics: [...diagnostics, ...plan.diagnostics] };
@@ -72,8 +73,9 @@ export class FolderBuild {
   #affected(drafts: Draft[]): Set<Source> {
     const affected = new Set<Source>();
     const users = new Map<Source, Source[]>();
-    for (const { source, uses = new Set<Source>() } of drafts) {
-      const before = this.#generated.get(outputPathOf(source.path));
+    for (const draft of drafts) {
+      const { source, uses = new Set<Source>() } = draft;
+      const before = this.#generated.get(pathOf(draft));
       const usedBefore = [...(before?.uses ?? [])];
       const isSame =
         before?.output.source === source &&

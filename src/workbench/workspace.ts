@@ -13,6 +13,7 @@ import { analyze, type Analysis, type CompileOptions } from "../project/compile.
 import { discover, isSelected, openFolder, type Folder } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
 import { relativePath } from "../project/files.ts";
+import { pathOf } from "../project/outputs.ts";
 import { importFresh, type Exports } from "./import-fresh.ts";
 
 type Kind = Declaration["kind"];
@@ -94,7 +95,7 @@ export class Workspace {
   async generatedCode(path: string): Promise<string | undefined> {
     const analyzeFolder = async () => analyze([await openFolder(dirname(path))], this.#options);
     const { drafts, diagnostics } = await entry(this.#analyses, dirname(path), analyzeFolder);
-    const draft = drafts.find(({ source }) => outputPathOf(source.path) === path);
+    const draft = drafts.find((planned) => pathOf(planned) === path);
     if (!draft || draft.emit) return draft?.emit!();
     const isRelevant = ({ source }: Diagnostic["location"]) =>
       dirname(source.path) === dirname(path) || /\.sql$/i.test(source.path);

@@ -1,0 +1,41 @@
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { takePaths, type PathOptions } from "./paths.ts";
+import { examples } from "./terminal.ts";
+import { collect } from "./workbench-options.ts";
+
+export interface McpOptions extends PathOptions {
+  caller?: string[];
+  role?: string;
+  seed?: string;
+  database?: string;
+  approve?: string[];
+  port?: number;
+}
+
+export function define(command: Command): void {
+  takePaths(command)
+    .description("Serve the SQL tools to an MCP client")
+    .option("--caller <name=value>", "a field of the caller, for .auth and row-level security", collect)
+    .option("--role <role>", "the Postgres role that SQL runs as")
+    .option("--seed <file>", "SQL to run on the embedded database, after the migrations")
+    .addOption(
+      new Option("--database <url>", "a real Postgres, in place of the embedded one")
+        .env("AF_DATABASE")
+        .conflicts("seed"),
+    )
+    .option("--approve <tool>", "approve all calls of this .approve tool, which are otherwise denied", collect)
+    .option("--port <port>", "serve HTTP on 127.0.0.1, in place of standard input and output", portOf)
+    .addHelpText(
+      "after",
+      examples(
+        "af mcp src/notes --caller owner_id=u1 --seed db/seed.sql",
+        "af mcp --caller owner_id=u1 --database postgres://localhost/notes --port 3001",
+      ),
+    )
+    .action(async (paths: string[], options: McpOptions) => (await import("./mcp-action.ts")).serve(paths, options));
+}
+
+function portOf(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("A port is a number up to 65535.");
+  return Number(text);
+}
