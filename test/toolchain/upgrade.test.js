@@ -12,7 +12,7 @@ const sources = (b) => ({ "runtime/tool/one.ts": constants(1, b), "runtime/tool/
 const managers = {
   npm: {},
   pnpm: { package: "pnpm@10" },
-  yarn: { package: "yarn@1" },
+  yarn: { package: "yarn@1", files: { ".yarnrc": "disable-self-update-check true\n" } },
   "yarn 4": { package: "@yarnpkg/cli-dist@4", files: { ".yarnrc.yml": "nodeLinker: node-modules\n" } },
   bun: { package: "bun@1" },
 };
@@ -44,7 +44,6 @@ describe.each(Object.keys(managers).filter((name) => name === "npm" || process.e
       YARN_GLOBAL_FOLDER: join(scratch, "yarn-global"),
       YARN_ENABLE_TELEMETRY: "0",
       YARN_ENABLE_IMMUTABLE_INSTALLS: "false",
-      YARN_DISABLE_SELF_UPDATE_CHECK: "true",
       DO_NOT_TRACK: "1",
     };
     if (program === "yarn") delete env.npm_config_offline;
