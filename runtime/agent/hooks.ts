@@ -108,8 +108,11 @@ function together<Args extends unknown[]>(a: (...args: Args) => unknown, b: (...
   return (...args: Args) => Promise.all([a, b].map(async (listener) => listener(...args)));
 }
 
+/** Each is named, and may be undefined. `Required` would say so only under `exactOptionalPropertyTypes`. */
+type EveryHook<Context> = { [Name in keyof Required<Hooks>]: Hooks<Context>[Name] };
+
 /** Hooks that run `first`'s and then `second`'s. */
-export function combineHooks<Context>(first: Hooks<Context>, second: Hooks<Context>): Required<Hooks<Context>> {
+export function combineHooks<Context>(first: Hooks<Context>, second: Hooks<Context>): EveryHook<Context> {
   return {
     allow: both(first.allow, second.allow, (a, b) => async (tool, run) => (await a(tool, run)) && b(tool, run)),
     beforeTurn: both(first.beforeTurn, second.beforeTurn, (a, b) => async (messages, run) => {

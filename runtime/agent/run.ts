@@ -28,7 +28,7 @@ export interface Parent {
 export class Run implements RunInfo {
   readonly setup: Setup;
   readonly options: AnyRunOptions;
-  readonly hooks: Required<Hooks>;
+  readonly hooks: Hooks;
   readonly listener: Listener | undefined;
   readonly parent: Parent | undefined;
   /** How many agents are above this one. */

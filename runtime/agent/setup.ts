@@ -12,7 +12,7 @@ export type AnyAgentOptions = AgentOptions<unknown, unknown, unknown>;
 export interface Setup {
   readonly options: AnyAgentOptions;
   readonly name: string;
-  readonly hooks: Required<Hooks>;
+  readonly hooks: Hooks;
   readonly capabilities: Capabilities;
   readonly system: readonly SystemPart[];
   readonly tools: readonly AnyTool[];

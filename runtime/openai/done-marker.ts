@@ -1,5 +1,7 @@
 import type { Exchange } from "../model/index.ts";
 
+type Opener = () => Record<string, () => Promise<{ value?: Uint8Array }>>;
+
 /** Enough to hold the marker and the line breaks around it. */
 const keptBytes = 32;
 
@@ -21,7 +23,7 @@ export function watchBody({ body }: Response, exchange: Exchange): () => boolean
 
   /** Version 6 of the SDK iterates over the body, and version 7 takes its reader. */
   function spy(open: "getReader" | typeof Symbol.asyncIterator, step: "read" | "next"): void {
-    const original = body?.[open] as (() => Record<string, () => Promise<{ value?: Uint8Array }>>) | undefined;
+    const original = (body as Partial<Record<typeof open, Opener>> | null)?.[open];
     if (!original) return;
     const value = () => {
       const source = original.call(body);

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { basename } from "node:path";
 import { readSource } from "../project/files.ts";
 import type { Formatter } from "../project/prettier.ts";
 import { rewriteImports } from "./imports.ts";
@@ -20,6 +21,9 @@ export interface Update {
   /** What the file should hold below a new stamp. Without it, the file is left as it is. */
   body?: string;
 }
+
+/** The sources use such methods as `findLast`, which a project with an earlier `target` has no types for. */
+const libraryReference = '/// <reference lib="es2023" />\n\n';
 
 /** The project's copy of one runtime file, which may not exist yet. */
 export class Copy {
@@ -53,7 +57,8 @@ export class Copy {
       imports[written] = target;
       return written;
     });
-    return { text: await this.#formatted(text), imports };
+    const preamble = basename(this.name) === "index.ts" ? libraryReference : "";
+    return { text: await this.#formatted(preamble + text), imports };
   }
 
   isEdited(): boolean {

@@ -1,5 +1,5 @@
 // Finds and rewrites the module specifiers in a source file.
-import { parseSync, Visitor, type Expression } from "oxc-parser";
+import { parseSync, Visitor, type Argument, type CallExpression } from "oxc-parser";
 
 interface Specifier {
   text: string;
@@ -15,7 +15,7 @@ export function isModule(path: string): boolean {
 function specifiersIn(path: string, source: string): Specifier[] {
   if (!isModule(path)) return [];
   const found: Specifier[] = [];
-  const note = ({ source: literal }: { source: Expression | null }) => {
+  const note = ({ source: literal }: { source: Argument | null | undefined }) => {
     if (literal?.type !== "Literal" || typeof literal.value !== "string") return;
     found.push({ text: literal.value, start: literal.start + 1, end: literal.end - 1 });
   };
@@ -25,8 +25,15 @@ function specifiersIn(path: string, source: string): Specifier[] {
     ExportAllDeclaration: note,
     ImportExpression: note,
     TSImportType: note,
+    CallExpression: (call) => note({ source: takesSpecifier(call) ? call.arguments[0] : null }),
   }).visit(parseSync(path, source).program);
   return found.sort((a, b) => a.start - b.start);
+}
+
+/** `require`, and the mocks of a test, which must name the same module as the import does. */
+function takesSpecifier({ callee }: CallExpression): boolean {
+  const root = callee.type === "MemberExpression" ? callee.object : callee;
+  return root.type === "Identifier" && ["require", "vi", "jest"].includes(root.name);
 }
 
 export function importsOf(path: string, source: string): string[] {

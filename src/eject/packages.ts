@@ -4,7 +4,7 @@ import { packageRoot } from "../project/package.ts";
 import { importsOf } from "./imports.ts";
 import { sourceOf } from "./runtime.ts";
 
-/** The packages that these runtime files use and the project does not list, each with the version to install. */
+/** The packages that these runtime files use and the project does not list. All but peers come with a version. */
 export function missingPackages(root: string, files: readonly string[]): string[] {
   const { dependencies, peerDependencies } = readManifest(packageRoot)!;
   const sources = files.map(sourceOf);
@@ -15,7 +15,7 @@ export function missingPackages(root: string, files: readonly string[]): string[
     (name.startsWith("@") && sources.some((source) => source.includes(`"${name}"`)));
 
   const manifests = ancestorsOf(root).map(readManifest);
-  return Object.entries({ ...dependencies, ...peerDependencies })
-    .filter(([name]) => isUsed(name) && !manifests.some((manifest) => dependencyOn(name, manifest)))
-    .map(([name, range]) => (/^\d/.test(range) ? `${name}@${range}` : name));
+  return Object.keys({ ...dependencies, ...peerDependencies })
+    .filter((name) => isUsed(name) && !manifests.some((manifest) => dependencyOn(name, manifest)))
+    .map((name) => (dependencies![name] ? `${name}@${dependencies![name].replace("^", "")}` : name));
 }

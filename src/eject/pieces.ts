@@ -38,7 +38,12 @@ export function piecesOf(text: string): Piece[] | undefined {
   if (errors.length > 0) return undefined;
   const tokens = [
     ...program.body.flatMap((node) => tokensOf(node as unknown as Node, program as unknown as Node, "body", 0)),
-    ...comments.map(({ start, value }) => ({ at: start, text: value.replace(/\s+/g, " ").trim(), startsPiece: true })),
+    ...comments.map(({ start, end, value }) => ({
+      at: start,
+      text: value.replace(/\s+/g, " ").trim(),
+      // One with code after it may be wrapped to the start of a line, or not.
+      startsPiece: text[end] === "\n",
+    })),
   ].sort((a, b) => a.at - b.at);
 
   const starts = [{ at: 0, keys: [] as string[] }];

@@ -22,10 +22,6 @@ export function commandOf(manager: Manager, action: Command, args: string[] = []
   return [resolved.command, ...resolved.args];
 }
 
-export function addCommand(manager: Manager, packages: string[]): string[] {
-  return commandOf(manager, "add", packages);
-}
-
 /** Runs a program on this terminal. `shown` is how the user would type it. */
 export async function runStep(words: string[], cwd: string, shown = words.join(" ")): Promise<void> {
   console.log(`> ${shown}`);

@@ -5,7 +5,7 @@ import { looksGenerated } from "../emit/header.ts";
 import { discover, isAfFile } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
 import { ancestorsOf, findUp } from "../project/files.ts";
-import { configOrDefault, dependencyOn, readManifest, type Manifest } from "../project/json-files.ts";
+import { configOrDefault, dependencyOn, readManifest } from "../project/json-files.ts";
 import { hasSkills } from "../skills/places.ts";
 import { commandOf, managerOf, runStep, type Manager } from "./manager.ts";
 import { kindOf, nextPin } from "./pin.ts";
@@ -27,7 +27,6 @@ export async function upgrade(target: string | undefined, cwd: string): Promise<
   await runStep(installCommand(manager, root, dependency, pin), root);
   const af = installedAf(manager, root);
   for (const step of steps) await runStep([...af, ...step], root, `af ${step.join(" ")}`);
-  await runStep([...af, "--version"], root, "af --version");
 }
 
 /** The steps that have something to work on. */
@@ -57,7 +56,7 @@ function installedAf(manager: Manager, root: string): string[] {
   // Plug'n'Play has no node_modules.
   if (manager === "yarn@berry") return ["yarn", "run", "--binaries-only", "af"];
   const manifest = findUp("node_modules/agentflow/package.json", root);
-  const bin: Manifest["bin"] = manifest ? readManifest(dirname(manifest))!.bin : undefined;
+  const bin = manifest ? readManifest(dirname(manifest))!.bin : undefined;
   if (!bin?.af) throw new UserError("the package that was installed has no af command; check where it comes from");
   return [process.execPath, join(dirname(manifest!), bin.af)];
 }

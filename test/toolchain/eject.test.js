@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, renameSync } from "node:fs";
+import { cpSync, mkdirSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
@@ -44,15 +44,22 @@ describe("af eject", () => {
       ...app,
       ...tsconfig({ module: "nodenext", noEmit: false, rootDir: "src", outDir: "out" }),
     });
-    await succeed(project.af("eject", "--all"));
+    const { stdout } = await succeed(project.af("eject", "--all"));
+    const [, wanted = ""] = /does not list: npm i (.*)/.exec(stdout) ?? [];
+    for (const name of wanted.match(/(?<=^| )@?[^@ ]+/g) ?? []) {
+      cpSync(join(repository, "node_modules", name), project.path(`node_modules/${name}`), { recursive: true });
+    }
     expect(ejectedOf(project)).not.toHaveProperty("gemini");
     project.remove("node_modules/agentflow");
     await succeed(project.tsc());
     expectSupportOutput(await run(process.execPath, ["out/main.js"], { cwd: project.root }));
   });
 
-  test("every folder is copied whole, and passes the strict flags without the package or the DOM's types", async () => {
-    const packages = [...Object.keys(manifest.peerDependencies).filter((name) => name !== "prettier"), "tsx", "zod"];
+  test("every folder is copied whole, and compiles without the package under strict and usual flags", async () => {
+    const packages = [
+      ...Object.keys(manifest.peerDependencies).filter((name) => name !== "prettier"),
+      ...Object.keys(manifest.dependencies),
+    ];
     const project = createProject(tsconfig({ module: "nodenext", lib: ["es2023"] }), { packages });
     const { stdout } = await succeed(project.af("eject", ...runtimeFolders));
     expect(stdout).toMatch(/does not list: npm i .*@electric-sql\/pglite@\d.* @anthropic-ai\/sdk /);
@@ -60,10 +67,21 @@ describe("af eject", () => {
     expect(list(project.path("src/agentflow"))).toEqual(list(join(repository, "runtime")));
     project.remove("node_modules/agentflow");
     await succeed(project.tsc());
+    // What most projects have.
+    await succeed(
+      project.tsc(
+        "--exactOptionalPropertyTypes",
+        "false",
+        "--noUncheckedIndexedAccess",
+        "false",
+        "--lib",
+        "es2022,dom",
+      ),
+    );
   });
 
   test.each(["tool", "agent", "model testing"])("ejected and packaged folders mix: %s", async (folders) => {
-    const project = await generate(app);
+    const project = await generate(app, { packages: ["diff"] });
     await succeed(project.af("eject", ...folders.split(" ")));
     await succeed(project.tsc());
     expectSupportOutput(await tsx(project.root, "src/main.ts"));
@@ -109,7 +127,7 @@ describe("af eject", () => {
 
   test("only the specifiers of the project's own TypeScript are rewritten", async () => {
     const typed = (from) =>
-      `\uFEFF// é "agentflow/tool"\r\nexport * from '${from}'\r\nexport type T = import("${from}").Tool\r\nawait import("${from}")\r\n`;
+      `\uFEFF// é "agentflow/tool"\r\nexport * from '${from}'\r\nexport type T = import("${from}").Tool\r\nawait import("${from}")\r\nvi.mock("${from}")\r\nlog("agentflow/tool")\r\n`;
     const untouched = 'import "agentflow/tool";\n';
     const others = { "plain.js": untouched, "out/built.ts": untouched, "other/a.ts": untouched };
     const project = createProject({
@@ -141,6 +159,21 @@ describe("af eject", () => {
     await succeed(project.af("eject", "tool", "--dir", "src", "--force"));
     expect(project.read("src/index.ts")).toBe("export const mine = 1;\n");
     expect(project.read("src/main.ts")).toBe(supportProgram);
+  });
+
+  test("a copy's queries can be edited, and its code follows them and the folders ejected later", async () => {
+    const project = createProject();
+    await succeed(project.af("eject", "thread-pg"));
+    const generated = "src/agentflow/thread-pg/runs_sql.ts";
+    expect(project.read(generated)).toContain('from "agentflow/sql"');
+    const queries = "src/agentflow/thread-pg/runs.sql";
+    project.write({
+      [queries]: `${project.read(queries)}\n-- name: CountRuns :one\nSELECT count(*) FROM agentflow.runs;\n`,
+    });
+    await succeed(run(process.execPath, [afBinary, "eject", "sql"], { cwd: project.path("src/agentflow/thread-pg") }));
+    expect(project.read(generated)).toContain('from "../sql/index.js"');
+    expect(project.read(generated)).toContain("countRuns");
+    await succeed(project.tsc());
   });
 
   test("from a subfolder, it works on the whole project", async () => {

@@ -22,6 +22,8 @@ export const limits = {
   "max-height": 3,
   weight: 4,
 };
+
+export const limitsByTheNameOfEachKindOfOrder = /* @__PURE__ */ new Map<string, typeof limits>([["usual", limits]]);
 `;
 const nextSample = sample.replace("sum > 1000", "sum > 2000").replace("weight: 4", "weight: 5");
 const folder = "src/agentflow/tool";

@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
@@ -32,6 +32,19 @@ describe.each(names)("the skill %s", (name) => {
     const offline = Object.keys(files).filter((file) => /node:assert|agentflow\/testing/.test(files[file]));
     expect(offline).not.toEqual([]);
     for (const file of offline) await succeed(tsx(project.root, file));
+  });
+
+  test("names only commands, flags and pages that exist", async () => {
+    const project = createProject();
+    for (const command of new Set(text.match(/(?<=`af )[a-z][a-z -]*(?=`)/g))) {
+      const words = command.split(" ");
+      const flags = words.filter((word) => word.startsWith("-"));
+      const path = words.filter((word) => !flags.includes(word));
+      const { stdout } = await project.af(...path, "--help");
+      for (const part of [`Usage: af ${path.join(" ")}`, ...flags]) expect(stdout).toContain(part);
+    }
+    for (const page of text.match(/docs\/[\w-]+\.md/g) ?? [])
+      expect(existsSync(join(repository, page)), page).toBe(true);
   });
 });
 

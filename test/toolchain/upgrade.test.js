@@ -98,30 +98,34 @@ describe.each(Object.keys(managers).filter((name) => name === "npm" || process.e
       expect(app.read("skills/agentflow/SKILL.md")).toContain("af 1.10.0");
     });
 
-    test.runIf(process.env.TEST_INSTALLS)("from git, it follows tags and branches of the same repository", async () => {
-      const repository = join(temporaryFolder(), "agentflow.git");
-      const publish = async ({ root }, tag) => {
-        cpSync(root, repository, { recursive: true });
-        await git(repository, "init", "-q", "--initial-branch=main");
-        await git(repository, "add", ".");
-        await git(repository, "commit", "-qm", tag);
-        await git(repository, "tag", tag);
-      };
-      await publish(first, "v1.9.0");
-      const url = `git+${pathToFileURL(repository).href}`;
-      const [tagged, following] = [
-        await install("dependencies", `${url}#v1.9.0`),
-        await install("dependencies", `${url}#main`),
-      ];
-      await publish(second, "v1.10.0");
+    // Yarn 4 cannot install from a git+file URL.
+    test.runIf(process.env.TEST_INSTALLS && name !== "yarn 4")(
+      "from git, it follows tags and branches of the same repository",
+      async () => {
+        const repository = join(temporaryFolder(), "agentflow.git");
+        const publish = async ({ root }, tag) => {
+          cpSync(root, repository, { recursive: true });
+          await git(repository, "init", "-q", "--initial-branch=main");
+          await git(repository, "add", ".");
+          await git(repository, "commit", "-qm", tag);
+          await git(repository, "tag", tag);
+        };
+        await publish(first, "v1.9.0");
+        const url = `git+${pathToFileURL(repository).href}`;
+        const [tagged, following] = [
+          await install("dependencies", `${url}#v1.9.0`),
+          await install("dependencies", `${url}#main`),
+        ];
+        await publish(second, "v1.10.0");
 
-      await succeed(following.af("upgrade"));
-      expect([following.pin(), following.version()]).toEqual([`${url}#main`, "1.10.0"]);
-      await succeed(tagged.af("upgrade"));
-      expect([tagged.pin(), tagged.version()]).toEqual([`${url}#v1.10.0`, "1.10.0"]);
-      await succeed(tagged.af("upgrade", "1.9.0"));
-      expect([tagged.pin(), tagged.version()]).toEqual([`${url}#v1.9.0`, "1.9.0"]);
-    });
+        await succeed(following.af("upgrade"));
+        expect([following.pin(), following.version()]).toEqual([`${url}#main`, "1.10.0"]);
+        await succeed(tagged.af("upgrade"));
+        expect([tagged.pin(), tagged.version()]).toEqual([`${url}#v1.10.0`, "1.10.0"]);
+        await succeed(tagged.af("upgrade", "1.9.0"));
+        expect([tagged.pin(), tagged.version()]).toEqual([`${url}#v1.9.0`, "1.9.0"]);
+      },
+    );
   },
 );
 
