@@ -41,3 +41,5 @@ export const offlineModel = scriptedModel(({ messages }) => {
     ],
   };
 });
+
+export default offlineModel;

@@ -1,4 +1,4 @@
-import { textOf, type Message } from "agentflow";
+import { textOf, type Message, type Model } from "agentflow";
 import { scriptedModel, type ScriptedReply } from "agentflow/testing";
 
 const call = (name: string, args: object): ScriptedReply => ({ calls: [{ name, args }] });
@@ -20,3 +20,12 @@ export const billingModel = scriptedModel(({ messages }) => {
   if (lastOf(messages) === "send_message") return "Done.";
   return call("refund_order", { order_id: "A-1", dollars: 40 });
 });
+
+// `af test --record` takes one model for every agent.
+export default {
+  ...supportModel,
+  generate(request) {
+    const isBilling = request.tools.some(({ name }) => name === "refund_order");
+    return (isBilling ? billingModel : supportModel).generate(request);
+  },
+} satisfies Model;

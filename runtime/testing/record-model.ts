@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Model } from "../agent/index.ts";
-import { recordedReply, recordedRequest } from "./recorded-messages.ts";
+import { isSame, recordedReply, recordedRequest } from "./recorded-messages.ts";
 import { recordingFormat, writeRecording, type RecordedConversation } from "./recording.ts";
 
 export interface RecordingModel extends Model {
@@ -22,7 +21,7 @@ export function recordModel(model: Model): RecordingModel {
       const response = await model.generate(request);
       let conversation = conversations.find(({ turns, ...own }) => {
         const earlier = turns.flatMap(({ sent, reply }) => [...sent, reply]);
-        return isDeepStrictEqual([own, earlier], [setup, messages.slice(0, earlier.length)]);
+        return isSame([own, earlier], [setup, messages.slice(0, earlier.length)]);
       });
       if (!conversation) conversations.push((conversation = { ...setup, turns: [] }));
       const sent = messages.slice(conversation.turns.reduce((count, turn) => count + turn.sent.length + 1, 0));

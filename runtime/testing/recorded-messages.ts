@@ -1,5 +1,4 @@
 // Requests and replies as a recording keeps them: only what the model reads and writes, and no credentials.
-import { createHash } from "node:crypto";
 import { partsOf, textOf, type AssistantMessage, type AssistantPart } from "../agent/index.ts";
 import type { Message, ModelRequest, ToolResultPart } from "../agent/index.ts";
 import type { ContentPart, Described } from "../tool/index.ts";
@@ -62,7 +61,7 @@ function mediaIn(parts: (AssistantPart | ContentPart | ToolResultPart)[]): { med
   const media = parts
     .filter((part) => part.type === "image" || part.type === "document")
     .map(({ type, source }) => {
-      const hash = createHash("sha256").update(source.type === "url" ? source.url : source.data);
+      const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(source.type === "url" ? source.url : source.data);
       return `${type} ${hash.digest("hex").slice(0, 16)}`;
     });
   return media.length > 0 ? { media } : {};
@@ -73,6 +72,11 @@ export function messageOf({ thinking, text, calls = [] }: RecordedMessage): Assi
   if (text) content.unshift({ type: "text", text });
   if (thinking) content.unshift({ type: "thinking", text: thinking });
   return { role: "assistant", content };
+}
+
+/** The order of keys counts, since a model reads a schema's properties in order. */
+export function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 /** A copy of plain data with each of its strings changed. */

@@ -1,6 +1,4 @@
 // The file that holds a model's recorded replies, and what it was asked each time.
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
 import { AgentError, type Model, type ModelRequest, type ModelResponse } from "../agent/index.ts";
 import type { Described } from "../tool/index.ts";
 import type { RecordedMessage } from "./recorded-messages.ts";
@@ -33,10 +31,13 @@ export interface RecordedTurn
   reply: RecordedMessage;
 }
 
+/** Not an import, so that `scriptedModel` still loads where there are no files. */
+const fileSystem = () => process.getBuiltinModule("node:fs");
+
 export function readRecording(file: string): Recording {
   let recording: Recording;
   try {
-    recording = JSON.parse(readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
+    recording = JSON.parse(fileSystem().readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
   } catch (cause) {
     const isMissing = (cause as NodeJS.ErrnoException).code === "ENOENT";
     throw recordingError(isMissing ? `there is no recording at ${file}` : `${file} cannot be read: ${cause}`);
@@ -60,8 +61,9 @@ function isRecording(recording: Recording | null): boolean {
 }
 
 export function writeRecording(file: string, recording: Recording): void {
+  const { mkdirSync, writeFileSync, renameSync } = fileSystem();
   const temporary = `${file}.${process.pid}.tmp`;
-  mkdirSync(dirname(file), { recursive: true });
+  mkdirSync(process.getBuiltinModule("node:path").dirname(file), { recursive: true });
   writeFileSync(temporary, `${JSON.stringify(recording, null, 2)}\n`);
   renameSync(temporary, file);
 }

@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
 import type { AgentError, Model, ModelResponse } from "../agent/index.ts";
-import { mapStrings, messageOf, recordedRequest, type RecordedMessage } from "./recorded-messages.ts";
+import { isSame, mapStrings, messageOf, recordedRequest, type RecordedMessage } from "./recorded-messages.ts";
 import { readRecording, recordingError, type RecordedConversation } from "./recording.ts";
 import { describeDifference, type Asked } from "./request-difference.ts";
 import { scriptedModel } from "./scripted-model.ts";
@@ -16,7 +15,7 @@ export function replayModel(file: string): Model {
     if (failure) return failure;
     const asked = recordedRequest(request);
     const open = playbacks.filter((playback) => playback.expected);
-    const match = open.find((playback) => isDeepStrictEqual(masked(playback.expected!), masked(asked)));
+    const match = open.find((playback) => isSame(masked(playback.expected!), masked(asked)));
     if (match) return match.play(asked);
     const recorded = open.map((playback) => masked(playback.expected!));
     return (failure = recordingError(describeDifference(file, recorded, masked(asked))));

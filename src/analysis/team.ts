@@ -1,6 +1,7 @@
 // An agent together with the subagents that it can reach.
 import type { Agent, AgentTool, Prompt } from "./model.ts";
 import type { Field, ObjectShape, Shape } from "./shape.ts";
+import { rowShape } from "./sql-shape.ts";
 
 export interface Team {
   /** By name, the leader first. */
@@ -58,4 +59,12 @@ export function argumentsOf(used: AgentTool): ObjectShape {
   if (used.kind === "tool") return used.tool.shape;
   const names = used.kind === "subagent" ? ["task"] : nameOf(used) === "send_message" ? ["to", "message"] : [];
   return { kind: "object", fields: names.map((name) => ({ name, shape: { kind: "string" }, optional: false })) };
+}
+
+/** What a tool's query gives the model. Other tools declare no result. */
+export function resultOf(used: AgentTool): Shape {
+  const query = used.kind === "tool" ? used.tool.link?.query : undefined;
+  if (query?.command !== "one" && query?.command !== "many") return { kind: "any" };
+  const row = rowShape(query.typed.columns, query.int8);
+  return query.command === "one" ? row : { kind: "array", item: row };
 }

@@ -6,16 +6,16 @@ import { closest } from "../diagnostics/suggest.ts";
 import { quote } from "../diagnostics/words.ts";
 import type { Directive } from "../syntax/ast.ts";
 import { findDirective } from "../syntax/directives.ts";
-import { parseExpectation, type Condition, type Expectation } from "../syntax/expectation.ts";
+import { parseExpectation, readsResultText, type Condition, type Expectation } from "../syntax/expectation.ts";
 import type { Source, Word } from "../syntax/source.ts";
 import { parseValue, splitFirst, textOf } from "../syntax/test.ts";
 import { entry } from "./directory.ts";
 import type { Agent, AgentTool, Prompt } from "./model.ts";
 import { runsQuery } from "./query-lookup.ts";
 import type { Shape } from "./shape.ts";
-import { argumentsOf, promptsOf } from "./team.ts";
-import type { Stub, Stubs, TestExchange } from "./test-model.ts";
-import { checkCondition } from "./test-values.ts";
+import { argumentsOf, promptsOf, resultOf } from "./team.ts";
+import type { Stubs, TestExchange } from "./test-model.ts";
+import { checkCondition, checkValue } from "./test-values.ts";
 
 export class TestScript {
   readonly stubs: Stubs = new Map();
@@ -55,12 +55,16 @@ export class TestScript {
 
   #stub({ name, argument }: Directive): void {
     const [tool, rest] = splitFirst(argument);
-    if (!this.#tool(tool)) return;
-    const stub: Stub =
-      name === "fail"
-        ? { error: textOf(rest) }
-        : { result: parseValue(rest, this.#source, this.#report)?.value ?? null };
-    entry(this.stubs, tool.text, () => []).push(stub);
+    const used = this.#tool(tool);
+    if (!used) return;
+    const stubs = entry(this.stubs, tool.text, () => []);
+    if (name === "fail") return void stubs.push({ error: textOf(rest) });
+    const given = parseValue(rest, this.#source, this.#report);
+    if (!given) return;
+    stubs.push({ result: given.value });
+    // A long list reaches the model cut short, inside an object that says so.
+    if (!Object.hasOwn(Object(given.value), "truncated"))
+      checkValue(given, resultOf(used), [tool.text], this.#source, this.#report);
   }
 
   #expect(line: Directive): void {
@@ -73,7 +77,10 @@ export class TestScript {
     if (expectation.kind === "value") return this.#checkValue(expectation.condition);
     const tool = expectation.tool && this.#tool(expectation.tool);
     if (!tool) return;
-    if (expectation.kind === "result") return this.#checkFrom({ kind: "any" }, expectation.condition);
+    if (expectation.kind === "result") {
+      const { condition } = expectation;
+      return readsResultText(condition) ? undefined : this.#checkFrom(resultOf(tool), condition);
+    }
     // A query that is not typed, yet or at all, has no known arguments.
     if (tool.kind === "tool" && runsQuery(tool.tool.section) && !tool.tool.link) return;
     for (const condition of expectation.conditions)

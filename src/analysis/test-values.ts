@@ -1,6 +1,5 @@
 // Checks the names and values in a test against the shapes that they are for.
 import { formatPath } from "../../runtime/tool/errors.ts";
-import type { Json } from "../../runtime/tool/json.ts";
 import * as problems from "../diagnostics/catalogue/tests.ts";
 import type { Report } from "../diagnostics/diagnostic.ts";
 import { closest } from "../diagnostics/suggest.ts";
@@ -9,7 +8,7 @@ import { operators, type Directive, type Section } from "../syntax/ast.ts";
 import { testOperators, type Condition, type TestOperator } from "../syntax/expectation.ts";
 import { limits } from "../syntax/limits.ts";
 import type { Source, Span, Word } from "../syntax/source.ts";
-import { parseValue, splitFirst } from "../syntax/test.ts";
+import { parseValue, splitFirst, type Value } from "../syntax/test.ts";
 import { membersOf, misfitsOf, place, type JsonObject, type Misfit } from "./fit.ts";
 import type { ObjectShape, Shape } from "./shape.ts";
 
@@ -54,10 +53,13 @@ export function checkCaller(
     const field = auth.fields.find((candidate) => candidate.name === name.text);
     const meant = field ? undefined : closest(name.text, missing);
     if (meant) report(problems.unknownField(source.at(name), "`.auth`", name.text, missing, meant));
-    const misfits = field && given.value !== null ? misfitsOf(given.value, field.shape, ["caller", name.text]) : [];
-    for (const misfit of misfits) reportMisfit(misfit, given, source, report);
+    if (field && given.value !== null) checkValue(given, field.shape, ["caller", name.text], source, report);
   }
   return caller;
+}
+
+export function checkValue(given: Value, shape: Shape, path: string[], source: Source, report: Report): void {
+  for (const misfit of misfitsOf(given.value, shape, path)) reportMisfit(misfit, given, source, report);
 }
 
 /** Points at the name or value at fault. Where that cannot be told, it points at all of `within`, with no fix. */
@@ -77,20 +79,23 @@ export function checkCondition(condition: Condition, root: Shape, owner: string,
   const { path, operator, operand } = condition;
   const found = shapeAt(path, root, owner, source, report);
   if (!found) return;
-  const label = path.map(({ text }) => text).join(".");
+  const label = labelOf(path);
   const shape = found.kind === "nullable" ? found.inner : found;
   const fitting = operatorsFor(shape);
   if (!fitting.includes(operator.text)) {
     return report(problems.wrongOperator(source.at(operator), operator.text, label, fitting));
   }
   if (operand.value instanceof RegExp) return;
-  const misfits = misfitsOf(operand.value as Json, operandShape(operator.text, found, shape), [label]);
-  for (const misfit of misfits) reportMisfit(misfit, operand, source, report);
+  checkValue(operand as Value, operandShape(operator.text, found, shape), [label], source, report);
+}
+
+function labelOf(path: Word[]): string {
+  return formatPath(path.map(({ text }) => (/^\d+$/.test(text) ? Number(text) : text)));
 }
 
 function shapeAt(path: Word[], root: Shape, owner: string, source: Source, report: Report): Shape | undefined {
   let shape = root;
-  for (const step of path) {
+  for (const [index, step] of path.entries()) {
     const present = shape.kind === "nullable" ? shape.inner : shape;
     const members = membersOf(present);
     const field = members?.find(({ name }) => name === step.text);
@@ -103,7 +108,7 @@ function shapeAt(path: Word[], root: Shape, owner: string, source: Source, repor
       const known = members.map(({ name }) => name);
       return void report(problems.unknownField(source.at(step), owner, step.text, known, closest(step.text, known)));
     }
-    owner = quote(step.text);
+    owner = quote(labelOf(path.slice(0, index + 1)));
   }
   return shape;
 }

@@ -1,4 +1,5 @@
 // A conversation in the terminal. The agent's answers go to standard output, and all else to standard error.
+import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { addUsage, AgentError, noUsage, textOf, type AgentEvent, type PendingCall } from "agentflow/agent";
 import { FatalError, type Decision } from "agentflow/tool";
@@ -107,26 +108,16 @@ export class Chat {
   }
 
   /** One line, or nothing after Ctrl+D or Ctrl+C. Pasted lines arrive together, and stay together. */
-  #ask(prompt: string): Promise<string | undefined> {
+  async #ask(prompt: string): Promise<string | undefined> {
     this.#endLine();
     const reader = createInterface({ input: process.stdin, output: process.stderr, prompt, history: this.#history });
     const lines: string[] = [];
-    return new Promise((resolve) => {
-      reader.on(
-        "line",
-        (line) =>
-          lines.push(line) === 1 &&
-          setImmediate(() => {
-            if (reader.line) lines.push(reader.line);
-            reader.close();
-          }),
-      );
-      reader.on("close", () => {
-        if (lines.length === 0) console.error();
-        resolve(lines.length > 0 ? lines.join("\n") : undefined);
-      });
-      reader.prompt();
-    });
+    reader.on("line", (line) => lines.push(line));
+    reader.once("line", () => setImmediate(() => reader.close()));
+    reader.prompt();
+    await once(reader, "close");
+    if (lines.length === 0 || reader.line) console.error();
+    return lines.length > 0 ? [...lines, reader.line].join("\n").trimEnd() : undefined;
   }
 
   #show(event: AgentEvent, from: string): void {

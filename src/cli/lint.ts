@@ -12,11 +12,12 @@ export function define(command: Command): void {
     .addHelpText("after", examples("af lint src/..."))
     .action(async (paths: string[], options: PathOptions & { json?: boolean }) => {
       const patterns = patternsOf(paths, options);
-      const { drafts, diagnostics } = await analyze(await discover(patterns));
-      if (drafts.length + diagnostics.length === 0) throw await nothingFound(patterns);
+      const { files, drafts, diagnostics } = await analyze(await discover(patterns));
+      const sources = new Set([...files.map(({ syntax }) => syntax.source), ...drafts.map(({ source }) => source)]);
+      if (sources.size + diagnostics.length === 0) throw await nothingFound(patterns);
       if (hasErrors(diagnostics)) process.exitCode = 1;
       if (options.json) console.log(JSON.stringify(diagnostics.map(diagnosticJson), null, 2));
       else if (diagnostics.length > 0) await printDiagnostics(diagnostics);
-      else console.log(`no problems in ${count(new Set(drafts.map(({ source }) => source)).size, "file")}`);
+      else console.log(`no problems in ${count(sources.size, "file")}`);
     });
 }

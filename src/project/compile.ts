@@ -1,6 +1,6 @@
 // The whole pipeline, in memory: folders -> checked files -> what each generated file should hold.
 import { blockedSources, checkFile } from "../analysis/check.ts";
-import type { Directory } from "../analysis/directory.ts";
+import { declaringSections, type Directory } from "../analysis/directory.ts";
 import type { CheckedFile } from "../analysis/model.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
@@ -65,6 +65,7 @@ function checkDirectories(directories: ReadonlyMap<Folder, Directory>): Analysis
       const file = checkFile(syntax, directory);
       if (!isSelected(folder, source.path)) continue;
       files.push(file);
+      if (file.tests.length > 0 && declaringSections(syntax).every(({ kind }) => kind === "test")) continue;
       const emit = blocked.has(source) ? undefined : () => emitFile(file, options);
       const main = { source, folder, emit, uses: directory.dependenciesOf(source) };
       drafts.push(main, ...companionsOf(main, file, options));

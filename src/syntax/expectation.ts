@@ -34,6 +34,11 @@ function stepsOf(path: Word): Word[] {
   return wordsOf(path, /[^.[\]]+/g);
 }
 
+/** Whether a `result` condition is about the text that the model read, and not the JSON in it. */
+export function readsResultText({ path, operand }: Condition): boolean {
+  return path.length === 1 && (typeof operand.value === "string" || operand.value instanceof RegExp);
+}
+
 export function parseExpectation(argument: Word, source: Source, report: Report): Expectation | undefined {
   const tokens = tokensOf(argument);
   const [first, second] = tokens;

@@ -1,7 +1,7 @@
 // Holds what happened against what a test expects.
 import { isDeepStrictEqual } from "node:util";
 import { isObject, type Json } from "agentflow/tool";
-import type { Condition, Expectation } from "../syntax/expectation.ts";
+import { readsResultText, type Condition, type Expectation } from "../syntax/expectation.ts";
 import { jsonOrText, outputOf, type Exchange, type SeenCall } from "./conversation.ts";
 
 /** What happened instead, or nothing when the expectation is met. */
@@ -21,7 +21,9 @@ export function unmet(expectation: Expectation, exchange: Exchange): string | un
       turns,
       tokens: usage.inputTokens + usage.outputTokens,
     };
-    if (expectation.condition.path[0]!.text === "output" && result.status === "paused") return "the run is paused";
+    const subject = expectation.condition.path[0]!.text;
+    if (subject === "output" && result.status === "paused") return "the run is paused";
+    if (subject === "tokens" && subjects.tokens === 0) return "the model reported no usage";
     if (holds(expectation.condition, subjects)) return undefined;
     return `got ${JSON.stringify(valueAt(expectation.condition, subjects))}`;
   }
@@ -47,12 +49,8 @@ export function unmet(expectation: Expectation, exchange: Exchange): string | un
 function unmetInResults(condition: Condition, texts: string[]): string | undefined {
   const tool = condition.path[0]!.text;
   if (texts.length === 0) return `${tool} gave no result`;
-  const { operator, operand, path } = condition;
-  const readsText = path.length === 1 && (typeof operand.value === "string" || operand.value instanceof RegExp);
-  const passes = (text: string) => {
-    const value = readsText ? text : jsonOrText(text);
-    return holds(condition, { [tool]: value });
-  };
+  const { operator } = condition;
+  const passes = (text: string) => holds(condition, { [tool]: readsResultText(condition) ? text : jsonOrText(text) });
   const isMet = operator.text === "lacks" || operator.text === "ne" ? texts.every(passes) : texts.some(passes);
   return isMet ? undefined : texts.map((text) => `got ${text}`).join("\n");
 }

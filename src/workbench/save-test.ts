@@ -1,20 +1,28 @@
 // Turns a conversation into a test that passes offline.
+import { dirname } from "node:path";
 import { recordModel } from "agentflow/testing";
 import { isObject, type Json } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import { slugOf } from "../analysis/test-model.ts";
+import { renderDiagnostic } from "../diagnostics/render.ts";
 import { quote } from "../diagnostics/words.ts";
+import { analyze } from "../project/compile.ts";
+import { openFolder } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
 import { rewriteText } from "../project/files.ts";
 import { parseFile } from "../project/load.ts";
+import { parse } from "../syntax/parse.ts";
+import { Source } from "../syntax/source.ts";
 import { jsonOrText, type Conversation, type Exchange, type SeenCall } from "./conversation.ts";
 import { recordingPathOf } from "./run-test.ts";
 
 /** Adds the test to the end of the agent's file, and writes its recording. */
 export async function saveTest(name: string, conversation: Conversation): Promise<{ file: string; recording: string }> {
   const { agent, exchanges, setup } = conversation;
-  const section = printTest(name, conversation);
-  const before = textToExtend(name, agent);
+  const file = agent.section.source.path;
+  const before = textToExtend(name, agent).replace(/\n*$/, "");
+  const text = `${before}\n\n${printTest(name, conversation)}`;
+  await requireCompiles(new Source(file, text));
 
   const calls = exchanges.flatMap(({ modelCalls }) => modelCalls);
   const responses = calls.map(({ response }) => response);
@@ -22,10 +30,19 @@ export async function saveTest(name: string, conversation: Conversation): Promis
   const recorder = recordModel({ provider, id, capabilities, generate: async () => responses.shift()! });
   for (const { request } of calls) await recorder.generate(request);
 
-  const [file, recording] = [agent.section.source.path, recordingPathOf({ section: agent.section, name })];
+  const recording = recordingPathOf({ section: agent.section, name });
   recorder.save(recording);
-  rewriteText(file, `${before.replace(/\n*$/, "")}\n\n${section}`);
+  rewriteText(file, text);
   return { file, recording };
+}
+
+/** A test with an error would stop its file from generating. */
+async function requireCompiles(source: Source): Promise<void> {
+  const { diagnostics } = await analyze([await openFolder(dirname(source.path))], {
+    parse: (path) => (path === source.path ? parse(source) : parseFile(path)),
+  });
+  const error = diagnostics.find(({ severity, location }) => severity === "error" && location.source === source);
+  if (error) throw new UserError(`the test was not saved, since it would not compile:\n${renderDiagnostic(error)}`);
 }
 
 /** The agent's file as it is now. It throws if a test of this name cannot go in it. */
