@@ -61,7 +61,10 @@ function mediaIn(parts: (AssistantPart | ContentPart | ToolResultPart)[]): { med
   const media = parts
     .filter((part) => part.type === "image" || part.type === "document")
     .map(({ type, source }) => {
-      const hash = process.getBuiltinModule("node:crypto").createHash("sha256").update(source.type === "url" ? source.url : source.data);
+      const hash = process
+        .getBuiltinModule("node:crypto")
+        .createHash("sha256")
+        .update(source.type === "url" ? source.url : source.data);
       return `${type} ${hash.digest("hex").slice(0, 16)}`;
     });
   return media.length > 0 ? { media } : {};

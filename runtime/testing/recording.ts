@@ -37,7 +37,11 @@ const fileSystem = () => process.getBuiltinModule("node:fs");
 export function readRecording(file: string): Recording {
   let recording: Recording;
   try {
-    recording = JSON.parse(fileSystem().readFileSync(file, "utf8").replace(/^\uFEFF/, ""));
+    recording = JSON.parse(
+      fileSystem()
+        .readFileSync(file, "utf8")
+        .replace(/^\uFEFF/, ""),
+    );
   } catch (cause) {
     const isMissing = (cause as NodeJS.ErrnoException).code === "ENOENT";
     throw recordingError(isMissing ? `there is no recording at ${file}` : `${file} cannot be read: ${cause}`);
