@@ -85,6 +85,7 @@ const ownLocations: Plugin = {
   setup({ onLoad }) {
     onLoad({ filter: /\.([cm]?[jt]s|[jt]sx)$/ }, ({ path }) => {
       const text = readFileSync(path, "utf8").replace(/^\uFEFF?#!/, "//");
+      if (!/\bimport\s*\.\s*meta\b|\b__(?:dir|file)name\b/.test(text)) return undefined;
       const meta = JSON.stringify({ url: pathToFileURL(path).href, dirname: dirname(path), filename: path });
       return { contents: `const __afMeta = ${meta}; ${text}`, loader: extname(path).replace(/^\.[cm]?/, "") as Loader };
     });

@@ -109,7 +109,7 @@ describe("an agent", () => {
     });
     project.write({ "tools.ts": "export const = 1;" });
     const broken = await project.af(...chat, "-m", "A-1", "--tools", "tools.ts");
-    expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining("tools.ts:1:13") });
+    expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining("tools.ts:1:13:") });
   });
 
   test("saves a conversation as a formatted test that passes offline", async () => {
