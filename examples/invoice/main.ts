@@ -1,30 +1,14 @@
 // Reads an invoice into a typed value, and shows it as it arrives: npx tsx examples/invoice/main.ts
-import { scriptedModel } from "agentflow/testing";
 import { ExtractorAgent, type InvoiceOutput } from "./invoice_af.ts";
 import { InvoiceOutputSchema } from "./invoice_zod_af.ts";
+import model from "./model.ts";
 
 const text = `Lumen & Co, billing@lumen.example. Invoice 2027-014
 2 x Desk lamp at EUR 45.00
 6 x Bulb at EUR 3.50
 Total EUR 111.00, by 1 February 2027 to DE89 3704 0044 0532 0130 00`;
 
-const reading: InvoiceOutput = {
-  number: "2027-014",
-  seller: { name: "Lumen & Co", email: "billing@lumen.example" },
-  currency: "EUR",
-  lines: [
-    { description: "Desk lamp", quantity: 2, unit_cents: 4500 },
-    { description: "Bulb", quantity: 6, unit_cents: 350 },
-  ],
-  total_cents: 11_100,
-  payment: { type: "transfer", iban: "DE89370400440532013000", due: "2027-02-01" },
-};
-
 console.log("The model is scripted, so no provider is called. Its first answer has a bad date.\n");
-const model = scriptedModel([
-  { output: { ...reading, payment: { ...reading.payment, due: "1 February 2027" } } },
-  { output: reading },
-]);
 
 const extractor = new ExtractorAgent({
   model,

@@ -12,3 +12,5 @@ export const offlineModel = scriptedModel(({ messages }) => {
   const { name, isError } = last.content[0]!;
   return name === "find_order" || isError ? `Order ${order_id} is on its way.` : `Order ${order_id} is cancelled.`;
 });
+
+export default offlineModel;
