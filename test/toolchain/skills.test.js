@@ -6,7 +6,7 @@ import manifest from "../../package.json" with { type: "json" };
 import { afBinary, createProject, generate, repository, run, temporaryFolder } from "../support/project.js";
 import { edit, prettier, release, succeed, tsx } from "./support.js";
 
-const names = readdirSync(join(repository, "skills"));
+const names = readdirSync(join(repository, "skills")).filter((name) => !name.startsWith("."));
 const textOf = (name) => readFileSync(join(repository, "skills", name, "SKILL.md"), "utf8");
 const installed = ".agents/skills/agentflow/SKILL.md";
 
@@ -103,9 +103,10 @@ test("af skills print names the skills when asked for another", async () => {
 });
 
 test.each([".claude-plugin/plugin.json", ".codex-plugin/plugin.json"])(
-  "%s has the package's name and version",
+  "%s has the package's name, version and skills",
   (file) => {
     const { name, version } = manifest;
-    expect(JSON.parse(readFileSync(join(repository, file), "utf8"))).toMatchObject({ name, version });
+    const skills = names.map((skill) => `./${skill}`);
+    expect(JSON.parse(readFileSync(join(repository, "skills", file), "utf8"))).toMatchObject({ name, version, skills });
   },
 );
