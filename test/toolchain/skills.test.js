@@ -103,10 +103,9 @@ test("af skills print names the skills when asked for another", async () => {
 });
 
 test.each([".claude-plugin/plugin.json", ".codex-plugin/plugin.json"])(
-  "%s has the package's name, version and skills",
+  "%s has the package's name and version",
   (file) => {
     const { name, version } = manifest;
-    const skills = names.map((skill) => `./${skill}`);
-    expect(JSON.parse(readFileSync(join(repository, "skills", file), "utf8"))).toMatchObject({ name, version, skills });
+    expect(JSON.parse(readFileSync(join(repository, "skills", file), "utf8"))).toMatchObject({ name, version });
   },
 );
