@@ -11,7 +11,9 @@ import { normalised } from "../syntax/source.ts";
 const shipped = join(packageRoot, "skills");
 const stampLine = /^<!-- agentflow-skill: af \S+ sha256:(\w+) -->$/m;
 
-export const skillNames = readdirSync(shipped).filter((name) => !name.startsWith(".")).sort();
+export const skillNames = readdirSync(shipped)
+  .filter((name) => !name.startsWith("."))
+  .sort();
 
 export function skillPath(folder: string, name: string): string {
   return join(folder, name, "SKILL.md");
