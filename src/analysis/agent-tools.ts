@@ -5,6 +5,7 @@ import { directivesNamed, type Section } from "../syntax/ast.ts";
 import type { Location, Word } from "../syntax/source.ts";
 import { namesOf } from "../syntax/words.ts";
 import { declaringSections, type Directory } from "./directory.ts";
+import { groupByCycle } from "./graph.ts";
 import type { AgentTool } from "./model.ts";
 import { camelCase, isInherited } from "./names.ts";
 import { checkTool } from "./tool.ts";
@@ -60,20 +61,32 @@ function resolve(name: Word, agent: Section, directory: Directory): AgentTool | 
   if (!subagent && builtinTools.includes(name.text)) return { kind: "builtin", key: camelCase(name.text) };
   if (!subagent) return void directory.reportUnknown(["tool", "agent"], name, source, builtinTools);
 
-  const wayBack = pathBetween(subagent, agent, directory);
+  const wayBack = mayCycle(agent, subagent, directory) && pathBetween(subagent, agent, directory);
   if (wayBack) directory.report(problems.agentCycle(at, [agent.name.text, ...wayBack]));
   else if (!subagent.description)
     directory.report(problems.undescribedSubagent(at, name.text, subagent.source.at(subagent.name)));
   return { kind: "subagent", key: camelCase(name.text), name: name.text, description: subagent.description };
 }
 
+function subagentsOf(agent: Section, directory: Directory): Section[] {
+  return listedNames(agent)
+    .filter(({ text }) => directory.named("tool", text).length === 0)
+    .flatMap(({ text }) => directory.named("agent", text));
+}
+
+function mayCycle(agent: Section, subagent: Section, directory: Directory): boolean {
+  const groupOf = directory.once(mayCycle, () => {
+    const groups = groupByCycle(directory.all("agent"), (caller) => subagentsOf(caller, directory));
+    return new Map(groups.flatMap((group) => group.map((member) => [member, group])));
+  });
+  return groupOf.get(agent) === groupOf.get(subagent);
+}
+
 /** The names along the shortest chain of subagents from one agent to another, if there is one. */
 function pathBetween(from: Section, to: Section, directory: Directory): string[] | undefined {
   const callers = new Map<Section, Section | undefined>([[from, undefined]]);
   for (const agent of callers.keys()) {
-    const names = listedNames(agent).filter(({ text }) => directory.named("tool", text).length === 0);
-    for (const next of names.flatMap(({ text }) => directory.named("agent", text)))
-      if (!callers.has(next)) callers.set(next, agent);
+    for (const next of subagentsOf(agent, directory)) if (!callers.has(next)) callers.set(next, agent);
   }
   if (!callers.has(to)) return undefined;
   const path: string[] = [];

@@ -1,5 +1,5 @@
 import { unclearSystem } from "../diagnostics/catalogue/declarations.ts";
-import { directiveNamed, directivesNamed, type Section } from "../syntax/ast.ts";
+import { directiveNamed, directivesNamed, type Section, type SyntaxFile } from "../syntax/ast.ts";
 import { addressOf } from "./address.ts";
 import { checkAgentTools } from "./agent-tools.ts";
 import { checkWireName, countOf } from "./arguments.ts";
@@ -49,9 +49,16 @@ export function checkAgent(section: Section, directory: Directory): Agent {
   });
 }
 
-/** The file's only titled prompt, leaving aside user messages and pieces of other prompts. */
 function defaultSystem(agent: Section, directory: Directory): Section | undefined {
-  const sections = declaringSections(directory.fileOf(agent.source));
+  const file = directory.fileOf(agent.source);
+  const { only, titles } = directory.once(file.sections, () => systemCandidates(file));
+  if (!only && titles.length > 0) directory.report(unclearSystem(agent.source.at(agent.name), titles));
+  return only;
+}
+
+/** The file's only titled prompt, leaving aside user messages and pieces of other prompts, and what else might do. */
+function systemCandidates(file: SyntaxFile): { only: Section | undefined; titles: string[] } {
+  const sections = declaringSections(file);
   const titlesIn = (directive: string) =>
     new Set(
       sections
@@ -62,15 +69,7 @@ function defaultSystem(agent: Section, directory: Directory): Section | undefine
 
   const prompts = sections.filter(({ kind, name }) => kind === "title" && !userTitles.has(pascalCase(name.text)));
   const candidates = prompts.filter(({ header, name }) => header && !includedTitles.has(pascalCase(name.text)));
-  if (candidates.length === 1) return candidates[0];
-  if (prompts.length > 0)
-    directory.report(
-      unclearSystem(
-        agent.source.at(agent.name),
-        prompts.map(({ name }) => name.text),
-      ),
-    );
-  return undefined;
+  return { only: candidates.length === 1 ? candidates[0] : undefined, titles: prompts.map(({ name }) => name.text) };
 }
 
 /** One `input` fills both prompts, so they must agree on each variable. */

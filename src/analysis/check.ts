@@ -58,8 +58,8 @@ function isUnique({ section, name, location }: Declaration, directory: Directory
   if (section.kind === "route") return true;
   const namesakes = directory.named(section.kind, name);
   const first = namesakes.find(({ source }) => source === section.source)!;
-  const elsewhere = section.kind === "title" ? undefined : namesakes.find(({ source }) => source !== section.source);
-  const other = first === section ? elsewhere : first;
+  if (first === section && section.kind === "title") return true;
+  const other = first === section ? namesakes.find(({ source }) => source !== section.source) : first;
   if (!other) return true;
   const at = other.source.at(other.name);
   directory.report(

@@ -24,6 +24,7 @@ export class Directory {
   /** Files that cannot be generated because of SQL that has errors, or is not typed yet. */
   readonly heldBack = new Set<Source>();
   readonly #sections = new Map<SectionKind, Map<string, Section[]>>();
+  readonly #knownNames = new Map<string, string[]>();
   readonly #results = new Map<object, unknown>();
   readonly #diagnostics = new Map<Source, Diagnostic[]>();
   readonly #dependencies = new Map<Source, Set<Source>>();
@@ -90,11 +91,12 @@ export class Directory {
   }
 
   reportUnknown(kinds: SectionKind[], name: Word, from: Source, builtins: string[] = []): void {
-    const known = kinds.flatMap((kind) => this.all(kind)).map((section) => section.name.text);
     const what = kinds.map((kind) => (kind === "title" ? "prompt" : kind)).join(" or ");
-    this.report(
-      problems.unknownName(from.at(name), what, name.text, known, closest(name.text, [...known, ...builtins])),
+    const known = entry(this.#knownNames, what, () =>
+      kinds.flatMap((kind) => this.all(kind)).map((section) => section.name.text),
     );
+    const meant = closest(name.text, known) ?? closest(name.text, builtins);
+    this.report(problems.unknownName(from.at(name), what, name.text, known, meant));
   }
 }
 

@@ -83,7 +83,7 @@ class Inference {
     for (const node of nodes) {
       if (node.kind === "condition") this.#condition(node, scope);
       else if (node.kind === "loop") this.#loop(node, scope);
-      else if (node.kind === "include") this.#include(node);
+      else if (node.kind === "include") this.#include(node, scope);
       else if (node.kind === "variable") {
         const variable = this.#read(node.path, scope, node.type);
         if (!this.#printed.has(variable)) this.#printed.set(variable, this.#source.at(node.path));
@@ -205,8 +205,8 @@ class Inference {
       report(problems.badElementType(this.#source.at(name), name.text, suggestType(name.text, scalars.keys())));
   }
 
-  #include(node: IncludeNode): void {
+  #include(node: IncludeNode, { present }: Scope): void {
     const included = this.#inputOf(node);
-    if (included) absorb(this.#input, included, this.#source.at(node.title), this.#directory.report);
+    if (included) absorb(this.#input, included, this.#source.at(node.title), this.#directory.report, present);
   }
 }

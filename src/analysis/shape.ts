@@ -76,6 +76,8 @@ export interface NamedType {
   description: string;
   shape: ObjectShape;
   recursive: boolean;
+  /** Whether it, or a type that it leads to, has an optional field. */
+  leadsToOptional: boolean;
   location: Location;
 }
 
@@ -104,6 +106,19 @@ export function partsOf(shape: Shape): Shape[] {
     default:
       return [];
   }
+}
+
+/** `root` and every shape inside it, as far as the `.type` references. */
+export function ownShapes(root: Shape): Shape[] {
+  return root.kind === "named" ? [root] : [root, ...partsOf(root).flatMap(ownShapes)];
+}
+
+export function leadsToOptional(root: Shape): boolean {
+  return ownShapes(root).some((shape) =>
+    shape.kind === "object"
+      ? shape.fields.some((field) => field.optional)
+      : shape.kind === "named" && shape.type.leadsToOptional,
+  );
 }
 
 /** `root` and every shape inside it, each once, following `.type` references. */

@@ -3,9 +3,10 @@ import { endlessType } from "../diagnostics/catalogue/fields.ts";
 import type { Section } from "../syntax/ast.ts";
 import type { Directory } from "./directory.ts";
 import { checkFields } from "./fields.ts";
+import { groupByCycle } from "./graph.ts";
 import type { TypeDeclaration } from "./model.ts";
 import { isIdentifier, pascalCase } from "./names.ts";
-import { shapesWithin, type NamedType, type Shape } from "./shape.ts";
+import { leadsToOptional, ownShapes, type NamedType, type Shape } from "./shape.ts";
 
 /** Checks a `.type` and all that it leads to. Each is declared before its fields are read, so types may recurse. */
 export function checkType(section: Section, directory: Directory): TypeDeclaration {
@@ -22,11 +23,19 @@ export function checkType(section: Section, directory: Directory): TypeDeclarati
     declaration.type.shape = shape;
     declaration.enums = enums;
   }
-  const types = fresh.map(({ type }) => type);
-  for (const type of types)
-    type.recursive = [...shapesWithin(type.shape)].some((shape) => shape.kind === "named" && shape.type === type);
-  for (const type of endlessAmong(types)) directory.report(endlessType(type.location, type.name));
+  // Types that were checked before cannot lead to these, so they are no part of a cycle here.
+  const types = new Set(fresh.map(({ type }) => type));
+  for (const group of groupByCycle(types, (type) => typesNamedIn(type).filter((next) => types.has(next)))) {
+    const recursive = group.length > 1 || typesNamedIn(group[0]!).includes(group[0]!);
+    const optional = group.some((type) => leadsToOptional(type.shape));
+    for (const type of group) Object.assign(type, { recursive, leadsToOptional: optional });
+  }
+  for (const type of endlessAmong([...types])) directory.report(endlessType(type.location, type.name));
   return requested;
+}
+
+function typesNamedIn({ shape }: NamedType): NamedType[] {
+  return ownShapes(shape).flatMap((part) => (part.kind === "named" ? part.type : []));
 }
 
 /** The fields of any section but a `.type`, with every `.type` that they name checked. */
@@ -44,6 +53,7 @@ function withoutFields(section: Section, directory: Directory): TypeDeclaration 
     description: section.description,
     shape: { kind: "object", fields: [] },
     recursive: false,
+    leadsToOptional: false,
     location,
   };
   return { kind: "type", section, name, location, exports: { type: typeName }, type, enums: [] };
@@ -51,7 +61,8 @@ function withoutFields(section: Section, directory: Directory): TypeDeclaration 
 
 /** The types of which every value would have to contain another, for ever. */
 function endlessAmong(types: NamedType[]): Set<NamedType> {
-  const endless = new Set(types.filter((type) => type.recursive));
+  // Types were found from the outside in, and what can end is learnt from the inside out.
+  const endless = new Set(types.filter((type) => type.recursive).reverse());
   function canEnd(shape: Shape): boolean {
     if (shape.kind === "named") return !endless.has(shape.type);
     if (shape.kind === "union") return shape.variants.some(canEnd);

@@ -150,8 +150,14 @@ export function shapeOf(variable: Variable): Shape {
   return kind === "list" ? { kind: "array", item: shapeOf(variable.element!), readonly: true } : { kind };
 }
 
-/** Makes `target` satisfy all that a checked prompt asks of `source`. */
-export function absorb(target: Variable, source: Variable, location: Location, report: Report): void {
+/** Makes `target` satisfy all that a checked prompt asks of `source`, at a place where `present` are known to be there. */
+export function absorb(
+  target: Variable,
+  source: Variable,
+  location: Location,
+  report: Report,
+  present?: ReadonlySet<Variable>,
+): void {
   if (source.declared) return declare(target, source.declared, location, report);
   if (source.type && !constrain(target, source.type.kind, location, report)) return;
   if (target.declared) {
@@ -167,8 +173,8 @@ export function absorb(target: Variable, source: Variable, location: Location, r
       );
     return;
   }
-  target[isOptional(source) ? "tested" : "needed"] = true;
+  target[isOptional(source) || present?.has(target) ? "tested" : "needed"] = true;
   for (const [name, member] of source.members)
-    absorb(memberOf(target, name, location, report), member, location, report);
+    absorb(memberOf(target, name, location, report), member, location, report, present);
   if (source.element) absorb(elementOf(target, location, report), source.element, location, report);
 }

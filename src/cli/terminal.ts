@@ -22,15 +22,19 @@ export function paint(stream: NodeJS.WriteStream, style: Parameters<typeof style
   return hasColour(stream) ? styleText(style, text, { validateStream: false }) : text;
 }
 
+const maxShown = 200;
+
 /** Prints diagnostics to standard error, and fails the command if any is an error. */
 export async function printDiagnostics(diagnostics: readonly Diagnostic[]): Promise<void> {
   if (diagnostics.length === 0) return;
   const { renderDiagnostic } = await import("../diagnostics/render.ts");
   const options = { showPath, colour: hasColour(process.stderr) };
-  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
-  const summary = `${count(errors, "error")}, ${count(diagnostics.length - errors, "warning")}`;
-  console.error([...diagnostics.map((diagnostic) => renderDiagnostic(diagnostic, options)), summary].join("\n\n"));
-  if (errors > 0) process.exitCode = 1;
+  const errors = diagnostics.filter(({ severity }) => severity === "error");
+  const shown = (diagnostics.length > maxShown && errors.length > 0 ? errors : diagnostics).slice(0, maxShown);
+  const rest = shown.length < diagnostics.length ? `; ${shown.length} shown, and af lint --json lists all` : "";
+  const summary = `${count(errors.length, "error")}, ${count(diagnostics.length - errors.length, "warning")}${rest}`;
+  console.error([...shown.map((diagnostic) => renderDiagnostic(diagnostic, options)), summary].join("\n\n"));
+  if (errors.length > 0) process.exitCode = 1;
 }
 
 /** A diagnostic for `--json`. Lines and columns count from 1. */

@@ -20,7 +20,7 @@ export function describeFields(shape: ObjectShape): string {
     addParts(shape, depth + 1);
   }
   function addLine(head: string, description: string | undefined, depth: number): void {
-    lines.push(`${"  ".repeat(depth)}- ${head}${description ? `: ${description.replace(/\s*\n\s*/g, " ")}` : ""}`);
+    lines.push(`${"  ".repeat(depth)}- ${head}${description ? `: ${onOneLine(description)}` : ""}`);
   }
   function addParts(shape: Shape, depth: number): void {
     if (depth > limits.nesting) return;
@@ -41,6 +41,10 @@ export function describeFields(shape: ObjectShape): string {
 
   addParts(shape, 0);
   return lines.join("\n");
+}
+
+function onOneLine(text: string): string {
+  return text.replace(/\s+/g, (space) => (space.includes("\n") ? " " : space));
 }
 
 function kindOf(shape: Shape): string {

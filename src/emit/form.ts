@@ -1,4 +1,4 @@
-import { shapesWithin, type Field, type Shape } from "../analysis/shape.ts";
+import { leadsToOptional, type Field, type Shape } from "../analysis/shape.ts";
 
 /**
  * What an optional field becomes.
@@ -16,5 +16,5 @@ export function inForm(field: Field, form: Form): Field {
 }
 
 export function differsByForm(shape: Shape): boolean {
-  return [...shapesWithin(shape)].some((part) => part.kind === "object" && part.fields.some((field) => field.optional));
+  return leadsToOptional(shape);
 }

@@ -37,6 +37,8 @@ class Renderer {
   readonly #module: Module;
   readonly #aliases = new Map<string, { local: string; used: boolean }>();
   #readsInput = false;
+  /** How many conditions hold around the code being written. */
+  #conditions = 0;
 
   constructor(prompt: Prompt, module: Module) {
     this.#prompt = prompt;
@@ -103,11 +105,17 @@ class Renderer {
     const pieces = nodes.map((node) => {
       if (node.kind === "text") return templateText(node.text);
       if (node.kind === "variable") return `\${${this.#checked(textHelper(this.#module), node.path)}}`;
-      const included = node.kind === "include" ? this.#prompt.includes.get(node) : undefined;
-      const className = this.#module.generated(included!.section.source, included!.exports.class);
-      return `\${new ${className}(${included!.input.fields.length > 0 ? "this.input" : ""}).toString()}`;
+      return node.kind === "include" ? `\${${this.#include(this.#prompt.includes.get(node)!)}}` : "";
     });
     return `\`${pieces.join("")}\``;
+  }
+
+  #include({ section, exports, input }: Prompt): string {
+    const create = `new ${this.#module.generated(section.source, exports.class)}`;
+    if (input.fields.length === 0) return `${create}().toString()`;
+    // A condition may have shown an optional value to be there, which `tsc` cannot follow.
+    const cast = this.#conditions > 0 ? ` as ${this.#module.generated(section.source, exports.input, "type")}` : "";
+    return `${create}(this.input${cast}).toString()`;
   }
 
   #condition({ path, comparison, body, otherwise }: ConditionNode): Code {
@@ -121,7 +129,9 @@ class Renderer {
     } else {
       test = `${truthyHelper(this.#module)}(${this.#access(path)})`;
     }
+    this.#conditions++;
     const whenTrue = this.#statements(body);
+    this.#conditions--;
     return otherwise
       ? [`if (${test}) {`, whenTrue, "} else {", this.#statements(otherwise.body), "}"]
       : block(`if (${test})`, whenTrue);

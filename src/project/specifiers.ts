@@ -1,10 +1,11 @@
 // How the generated modules of a folder write their imports.
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import type { EmitOptions } from "../emit/module.ts";
 import { ejectedFolders, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
-import { relativePath } from "./files.ts";
+import { findUp, relativePath } from "./files.ts";
 import { version } from "./package.ts";
 
 export type ImportStyle = "ts" | "js" | "bare";
@@ -19,7 +20,14 @@ export function importStyleOf(folder: string): ImportStyle {
     throw new UserError(`cannot read the tsconfig.json for ${folder}: ${(error as Error).message}`);
   }
   if (options.allowImportingTsExtensions || options.rewriteRelativeImportExtensions) return "ts";
-  return options.moduleResolution?.toLowerCase() === "bundler" ? "bare" : "js";
+  // CommonJS loaders such as ts-node and ts-jest do not find `x.ts` for `x.js`.
+  return options.moduleResolution?.toLowerCase() === "bundler" || isCommonJs(folder, options.module) ? "bare" : "js";
+}
+
+function isCommonJs(folder: string, module = ""): boolean {
+  if (!/^node/i.test(module)) return /^commonjs$/i.test(module);
+  const manifest = findUp("package.json", folder);
+  return manifest !== undefined && !/"type"\s*:\s*"module"/.test(readFileSync(manifest, "utf8"));
 }
 
 /** How a module in `folder` imports the TypeScript file at `path`. */

@@ -5,7 +5,7 @@ import type { Report } from "../diagnostics/diagnostic.ts";
 import type { Directive, FieldStep, FieldSyntax } from "./ast.ts";
 import { limits } from "./limits.ts";
 import type { Source, Word } from "./source.ts";
-import { checkUntypedDescription, looksLikeType, warnIfProse } from "./type-slips.ts";
+import { checkTypedDescription, checkUntypedDescription, looksLikeType } from "./type-slips.ts";
 import { parseType, typeWordOf } from "./type.ts";
 import { parseLiteral, restOf, wordAt, wordsOf } from "./words.ts";
 
@@ -35,7 +35,7 @@ export function parseField(directive: Directive, source: Source, report: Report)
     field.type = parseType(typeText, source, report);
     field.optional ||= typeText.end < typeWord.end;
     field.description = restOf(argument, typeWord.end);
-    warnIfProse(typeWord, field.description, source, report);
+    checkTypedDescription(typeWord, field.description, source, report);
   } else {
     checkUntypedDescription(description, source, report);
   }

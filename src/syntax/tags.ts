@@ -13,7 +13,7 @@ import { parseLiteral, wordAt, wordsOf } from "./words.ts";
 export type Tag = Span & { inside: Word };
 
 const identifier = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
-const tagWord = /(?:"(?:[^"\\]|\\.)*"|\S)+/g;
+const tagWord = /(?:"(?:[^"\\]|\\.)*"?|\S)+/g;
 
 const operatorSlips: ReadonlyMap<string, Operator> = new Map([
   ["=", "eq"],

@@ -21,6 +21,8 @@ import { wordAt } from "./words.ts";
 type Block = ConditionNode | LoopNode;
 type Closer = Extract<Token, { kind: "closer" }>;
 
+const blockTagKinds = new Set<Token["kind"]>(["condition", "loop", "else", "closer"]);
+
 /** Whether a line adds to what the prompt renders. Blank lines do only between two that do. */
 export function isContent(line: Line): boolean {
   return line.kind === "text" || (line.kind === "directive" && line.name === "include");
@@ -58,6 +60,7 @@ class TreeBuilder {
   readonly #takenBy = new Map<string, Span>();
   /** Blocks that were ended by an outer closer, whose own closer may still come. */
   readonly #cutShort = new Set<string>();
+  readonly #almostBlocks = new Map<string, Span>();
   #abandoned = false;
 
   constructor(source: Source, report: Report, trim: boolean) {
@@ -83,7 +86,7 @@ class TreeBuilder {
         texts.push({ kind: "text", text });
         this.add(texts.at(-1)!);
       } else if (token.kind === "variable") variables++;
-      else if (token.kind !== "opener") blockTags++;
+      else if (blockTagKinds.has(token.kind)) blockTags++;
     }
     if (this.#trim && blockTags > 0 && variables === 0 && texts.every(({ text }) => text.trim() === "")) {
       for (const node of texts) node.text = "";
@@ -117,20 +120,19 @@ class TreeBuilder {
       case "else":
         return void this.#otherwise(token);
       case "opener":
-        return void this.#literal(token);
+        if (awaitsCloser(token, this.#source)) this.#wait(token.name, token);
+        return undefined;
+      case "almost-block":
+        return void this.#almostBlocks.set(token.name, token);
+      case "almost-else":
+        if (this.#open.at(-1)?.kind === "condition")
+          this.#report(problems.almostElse(this.#source.at(token), this.#source.slice(token)));
+        return undefined;
     }
   }
 
   #wait(name: Word, waiter: Block | Token): void {
     if (!this.#waiting.get(name.text)?.push(waiter)) this.#waiting.set(name.text, [waiter]);
-  }
-
-  #literal(opener: Extract<Token, { kind: "opener" }>): void {
-    if (!awaitsCloser(opener, this.#source)) return;
-    this.#wait(opener.name, opener);
-    if (opener.name.text.toLowerCase() === "else" && this.#open.at(-1)?.kind === "condition") {
-      this.#report(problems.almostElse(this.#source.at(opener.name)));
-    }
   }
 
   #begin(block: Block): void {
@@ -162,7 +164,7 @@ class TreeBuilder {
     }
     if (closer.escaped) return false;
     if (!waiter) {
-      if (!this.#cutShort.delete(name)) this.#leftovers.push(closer);
+      this.#leaveOver(closer);
       return false;
     }
     for (let block = this.#open.pop()!; ; block = this.#open.pop()!) {
@@ -175,6 +177,15 @@ class TreeBuilder {
       this.#cutShort.add(block.path.text);
       this.#report(problems.mismatchedClose(this.#source.at(closer), name, block.path.text, this.#source.at(block)));
     }
+  }
+
+  #leaveOver(closer: Closer): void {
+    const name = closer.name.text;
+    if (this.#cutShort.delete(name)) return;
+    const almost = this.#almostBlocks.get(name);
+    if (almost) this.#report(problems.almostBlock(this.#source.at(almost), name, this.#source.at(closer)));
+    else this.#leftovers.push(closer);
+    this.#almostBlocks.delete(name);
   }
 
   #reportUnclosed(block: Block, strays: Closer[]): void {

@@ -40,6 +40,7 @@ export const foreignTypes: ReadonlyMap<string, string> = new Map([
 /** What someone who wrote `text` for one of the `known` types most likely meant. */
 export function suggestType(text: string, known: Iterable<string>): string | undefined {
   const [, element, brackets] = /^([^[\]]+)((?:\[\])+)$/.exec(text) ?? [];
+  if (/^\w+=./.test(text)) return text.replace("=", " = ");
   if (element) return brackets + (suggestType(element, known) ?? element);
   return foreignTypes.get(text.toLowerCase()) ?? closest(text, known);
 }
@@ -49,8 +50,9 @@ const regularExpression = String.raw`/(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\])+/`;
 const typeWord = new RegExp(
   String.raw`^(?:[^\s(]*?string\((?:${regularExpression}|[^)/])*\)|[^\s(]*\((?:${quoted}|[^)"])*\))?\S*`,
 );
-const listItem = new RegExp(`(?:${quoted}|[^,])+`, "g");
-const constraint = new RegExp(String.raw`(?:${regularExpression}|[^,])+`, "g");
+// These take an unclosed quote or pattern to the end, since trying again from each later one would be quadratic.
+const listItem = /(?:"(?:[^"\\]|\\.)*"?|[^,])+/g;
+const constraint = /(?:\/(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\]?)*\/?|[^,])+/g;
 const enumEntry = new RegExp(String.raw`^(${quoted}|[^"'“”‘’|(]+?)(?::(?:\s+|(?="))(.+))?$`);
 
 /** The start of `text` up to the first space outside parentheses. */

@@ -36,6 +36,18 @@ const cases = {
   "directives in a prompt": ["AF014 AF014 AF013", ".title A\ntext\n.param x\n  .title B\n.Tool c"],
   "repeats and leftovers": ["AF015 AF016", ".tool a\n.maxbytes 1\n.maxbytes 2\n.approve always"],
   "text that looks like syntax": ["AF017 AF017", ".title A\n.titel B\n<?x>1<Else>2</x>"],
+  "tags that are nearly blocks": [
+    "AF007 AF007 AF007 AF007",
+    '<?!a>x</a>\n<? b eq "x">x</b>\n<* c []C as x>x</c>\n<?d?>x</d>',
+  ],
+  "tags that are nearly else": ["AF017 AF017 AF017", "<?a>1<else/>2<elif b>3< else>4</a>"],
+  "slips of a prompt's directives": ["AF017 AF017 AF017", ".title A\n.inlcude B\n.cahce\n.title:B"],
+  "markup in a title": ["AF201 AF201", ".title A\n.title { color: red; }\n.title Hello <!name>"],
+  "damaged directives": [
+    "AF013 AF013 AF013 AF013 AF013 AF013",
+    ".tool a\nauth owner_id\napprove\n. approve\n..auth x\n\u200b.approve\n.title A\n\u200b.title B",
+  ],
+  "a type with a space in it": ["AF008 AF008", ".tool a\n.param a int (1..5) How many.\n.param b [] string"],
   "foreign types": [
     "AF008 AF008 AF008 AF008",
     ".tool a\n.param a number Of items.\n.param b boolean\n.param c string[] Tags.\n.param d Enum(x, y)",
@@ -115,10 +127,36 @@ test.each([
   "[optional] Why.",
   "(see above)",
   "strings to match",
+  "object-level notes",
+  "string/number of the item",
+  "type (see the list above)",
+  "[1] is the first",
+  "<b>bold</b> text",
+  "optional integer suffix",
 ])("a description may start with %j", async (description) => {
   const { report, project } = await compileFiles(`.tool a\n.param x ${description}`);
   expect(report).toBe("");
   expect(project.load("main_af.ts").aTool.schema.properties.x).toEqual({ type: "string", description });
+});
+
+test.each([
+  ...["int (1..5)", "int 1..5", "string (email)", "string (/a/)", "int ?", "? int", "optional int", "type (a)"],
+  ...["int=5", "[3]string", "[int]", "List<string>", "int|null", "?int", "map[string]int", "(int)", "int,"],
+  ...['"a"|"b"', "enum{a,b}", "enum: a, b"],
+])("the type %j does not pass as a description", async (type) => {
+  const { diagnostics } = await compileFiles(`.tool a\n.param x ${type} What it is.`);
+  expect(diagnostics.map(({ severity }) => severity)).toEqual(["error"]);
+});
+
+test.each([
+  ".param a float 0 to 1.",
+  ".param a int (1 is the first)",
+  ".param a string (email or phone)",
+  ".param a int 1... or more",
+  "Asks someone to\napprove\nit with an\nauth token",
+  "... approve it\n- auth is needed",
+])("%j is prose", async (lines) => {
+  expect((await compileFiles(`.tool a\n${lines}`)).report).toBe("");
 });
 
 test.each(

@@ -14,6 +14,7 @@ describe("text", () => {
     "<!ELEMENT note (to)> <!ENTITY a 'b'>",
     "`code` ${x} $${y} \\n \\\\ \\` C:\\dir\\",
     "List<?> List<? extends T> a <* b, (?<!foo)bar, 1 < 2 > 0, </nothing>",
+    '<?xml version="1.0"?>a</xml> <else/> <elif x>\n.cache/\n. title\n,include it',
     ".env files are secret\n.map(x => x)\n...\n.5 of it",
     "tabs\tand trailing spaces  \n\n\n  indented \u2028 \u202e \u0007 😀 */",
   ])("%j is rendered as written", async (text) => {
@@ -104,6 +105,11 @@ describe("conditions", () => {
     expect(shown).toEqual(["ne lt lte plan", "eq gte lte ", "ne gt gte over "]);
   });
 
+  test("a variable may have a name that markup also uses", async () => {
+    const body = '<?xmlMode eq "a">x</xmlMode><?php gte 8>y</php>';
+    expect(await render(body, { xmlMode: "a", php: 7 })).toBe("x");
+  });
+
   test("a compared variable is required", async () => {
     await expect(render('<?plan ne "free">paid</plan>', {})).rejects.toThrow("plan is missing");
   });
@@ -158,6 +164,18 @@ describe("includes and cache breakpoints", () => {
     expect(report).toBe("");
     expect(String(new Main({ name: "Ada", limit: 3, strict: true }))).toBe("Hi Ada.\nNever exceed 3.\nBye.");
     expect(() => String(new Main({ name: "Ada", strict: true }))).toThrow('prompt "House Rules": limit is missing');
+  });
+
+  test("what an included prompt needs stays optional inside a test of it", async () => {
+    const { project } = await compileFiles({
+      "note.af": ".title Note\n<!note> by <!user.name>",
+      "main.af": ".title Main\n.trim\n<?note><?user.name>\n.include Note\n</user.name></note>\nBye.",
+      "use.ts": 'import { Main } from "./main_af.js";\nnew Main();',
+    });
+    const { Main } = project.load("main_af.ts");
+    expect(String(new Main())).toBe("Bye.");
+    expect(String(new Main({ note: "Hi", user: { name: "Ada" } }))).toBe("Hi by Ada\nBye.");
+    expect((await project.tsc()).output).toBe("");
   });
 
   test(".cache cuts the text into blocks and adds nothing to it", async () => {

@@ -125,6 +125,16 @@ describe("generated code", () => {
     expect((await project.tsc()).output).toBe("");
   });
 
+  test.each(["commonjs", "nodenext"])("imports with no extension in a CommonJS project under %s", async (module) => {
+    const { project } = await compileFiles({
+      ...files,
+      "package.json": {},
+      "tsconfig.json": { compilerOptions: { ...strictFlags, verbatimModuleSyntax: false, module } },
+    });
+    expect(project.read("travel_af.ts")).toContain('from "./tools_af";');
+    expect((await project.tsc()).output).toBe("");
+  });
+
   test("runs when its names hide globals", async () => {
     const { project } = await compileFiles({ "awkward.af": files["awkward.af"] });
     const module = project.load("awkward_af.ts");

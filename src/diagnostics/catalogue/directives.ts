@@ -16,6 +16,17 @@ export const wrongCase = error("AF013", (name: string) => ({
   fix: `.${name.toLowerCase()}`,
 }));
 
+export const damagedDirective = error("AF013", (name: string) => ({
+  message: `this looks like \`.${name}\`, but does not start with exactly that`,
+  hint: "A directive is one dot and its name, with no space or invisible character. If this is text, capitalise it.",
+  fix: `.${name}`,
+}));
+
+export const markupInTitle = error("AF201", () => ({
+  message: "a title holds no braces or tags",
+  hint: `It only names the prompt, whose text goes on the lines below. ${asText}`,
+}));
+
 export const misplacedDirective = error("AF014", (name: string, homes: string[], section: string) => ({
   message: `\`.${name}\` does not belong in ${section === "title" ? "a prompt" : `this \`.${section}\` section`}`,
   hint: `It goes below ${oneOf(homes.map((home) => `.${home}`))}. ${asText}`,
@@ -42,9 +53,9 @@ export const unexpectedArgument = error("AF016", (name: string) => ({
   hint: `Put it on a line of its own. ${asText}`,
 }));
 
-export const almostHeader = warning("AF017", (written: string, meant: string) => ({
+export const almostDirective = warning("AF017", (written: string, meant: string) => ({
   message: `${quote(`.${written}`)} is read as text, but looks like \`.${meant}\``,
-  hint: `Write \`.${meant}\` to start a section, or \`\\.${written}\` to keep it as text.`,
+  hint: `Write \`.${meant}\`, or ${quote(`\\.${written}`)} to keep it as text.`,
   fix: `.${meant}`,
 }));
 

@@ -19,6 +19,11 @@ export const unknownType = error("AF008", (text: string, meant: string | undefin
   }),
 }));
 
+export const detachedType = error("AF008", () => ({
+  message: "this looks like part of the type, but would be read as the description",
+  hint: "A type has no space outside its parentheses: `int(1..5)`, `[]string`, `type(address)`, `int?`. If this is the description, start it with a word.",
+}));
+
 export const unclosedType = error("AF008", () => ({
   message: "this type has no closing parenthesis",
   hint: "End it with `)` on the same line.",

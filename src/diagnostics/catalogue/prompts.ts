@@ -115,10 +115,16 @@ export const shadowedAlias = error("AF010", (alias: string, outer: Location) => 
   related: { location: outer, label: "the outer loop" },
 }));
 
-export const almostElse = warning("AF017", () => ({
+export const almostElse = warning("AF017", (tag: string) => ({
   message: "this tag is read as text, but looks like `<else>`",
-  hint: "Write exactly `<else>`, in lower case and with no space.",
-  fix: "else",
+  hint: "Write exactly `<else>`. For a further case, put another condition inside it.",
+  fix: /^<\W*else\W*$/i.test(tag) ? "<else>" : undefined,
+}));
+
+export const almostBlock = error("AF007", (name: string, closer: Location) => ({
+  message: `this looks like a block on ${quote(name)}, but is not written as one`,
+  hint: `Write ${quote(`<?${name}>`)} or ${quote(`<*${name} []Item as item>`)} with nothing else around the name; \`<else>\` negates. For text, escape the closer.`,
+  related: { location: closer, label: "this would close it" },
 }));
 
 export const conflictingTypes = error("AF101", (name: string, here: string, there: string, first: Location) => ({
