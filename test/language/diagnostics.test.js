@@ -140,9 +140,26 @@ test.each([
 });
 
 test.each([
-  ...["int (1..5)", "int 1..5", "string (email)", "string (/a/)", "int ?", "? int", "optional int", "type (a)"],
-  ...["int=5", "[3]string", "[int]", "List<string>", "int|null", "?int", "map[string]int", "(int)", "int,"],
-  ...['"a"|"b"', "enum{a,b}", "enum: a, b"],
+  "int (1..5)",
+  "int 1..5",
+  "string (email)",
+  "string (/a/)",
+  "int ?",
+  "? int",
+  "optional int",
+  "type (a)",
+  "int=5",
+  "[3]string",
+  "[int]",
+  "List<string>",
+  "int|null",
+  "?int",
+  "map[string]int",
+  "(int)",
+  "int,",
+  '"a"|"b"',
+  "enum{a,b}",
+  "enum: a, b",
 ])("the type %j does not pass as a description", async (type) => {
   const { diagnostics } = await compileFiles(`.tool a\n.param x ${type} What it is.`);
   expect(diagnostics.map(({ severity }) => severity)).toEqual(["error"]);
