@@ -6,6 +6,7 @@ import { basename, dirname, join } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 import { writeConfigSchema } from "./config-schema.js";
+import { buildDevPage } from "./dev-page.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 rmSync("dist", { recursive: true, force: true });
@@ -29,3 +30,4 @@ await build({
 });
 chmodSync("dist/lib/af.js", 0o755);
 await writeConfigSchema("dist/agentflow.schema.json");
+await buildDevPage("dist/dev");

@@ -12,6 +12,7 @@ const commands: Record<string, () => Promise<{ define(command: Command): void }>
   fmt: () => import("./fmt.ts"),
   run: () => import("./run.ts"),
   test: () => import("./test.ts"),
+  dev: () => import("./dev.ts"),
   openapi: () => import("./openapi.ts"),
   mcp: () => import("./mcp.ts"),
   lsp: () => import("./lsp.ts"),

@@ -31,7 +31,7 @@ export interface ConversationSetup extends AgentSetup {
   /** Gets the events of the agent and its subagents. The agent streams when someone listens. */
   onEvent?: ((event: AgentEvent, agent: string) => void) | undefined;
   /** Gets each exception that the model sees only as `internal error`. */
-  onToolError(error: unknown, tool: string): void;
+  onToolError(error: unknown, tool: string, callId: string): void;
 }
 
 export class Conversation {
@@ -88,7 +88,7 @@ export class Conversation {
       beforeToolCall: ({ callId }) => {
         this.#current.calls.get(callId)!.ran = true;
       },
-      onError: (error, _, call) => call && this.setup.onToolError(error, call.name),
+      onError: (error, _, call) => call && this.setup.onToolError(error, call.name, call.callId),
       onEvent: (event, { agent }) => {
         noteCall(event, agent, this.#current.calls);
         this.setup.onEvent?.(event, agent);

@@ -17,7 +17,7 @@ export interface ToolSources extends Identity {
   seed?: string | undefined;
   databaseUrl?: string | undefined;
   /** Answers a call of a tool that nothing implements. Without it, such a call ends the run. */
-  askForResult?: ((tool: string, args: unknown) => Promise<unknown>) | undefined;
+  askForResult?: ((tool: string, args: unknown, callId: string) => Promise<unknown>) | undefined;
 }
 
 /** The user's module goes first, and then the tool's own query. */
@@ -43,8 +43,8 @@ export async function implementationOf(
 }
 
 export function unimplemented(tool: string, { askForResult }: ToolSources): Implementation {
-  return (args) => {
-    if (askForResult) return askForResult(tool, args);
+  return (args, { callId }) => {
+    if (askForResult) return askForResult(tool, args, callId);
     throw new FatalError(`the model called ${tool}, which has neither a stub nor an implementation in a tools module`);
   };
 }
