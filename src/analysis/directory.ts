@@ -4,8 +4,8 @@ import { closest } from "../diagnostics/suggest.ts";
 import type { Section, SyntaxFile } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Source, Word } from "../syntax/source.ts";
-import { pascalCase } from "./names.ts";
 import type { SqlPackage } from "./query.ts";
+import { isDeclaring, SectionIndex } from "./section-index.ts";
 
 /** What analysis needs to know from outside the `.af` files. */
 export interface Environment {
@@ -23,21 +23,18 @@ export class Directory {
   readonly environment: Environment;
   /** Files that cannot be generated because of SQL that has errors, or is not typed yet. */
   readonly heldBack = new Set<Source>();
-  readonly #sections = new Map<SectionKind, Map<string, Section[]>>();
   readonly #knownNames = new Map<string, string[]>();
+  readonly #index: SectionIndex;
+  readonly #byKind = new Map<SectionKind, Section[]>();
   readonly #results = new Map<object, unknown>();
   readonly #diagnostics = new Map<Source, Diagnostic[]>();
   readonly #dependencies = new Map<Source, Set<Source>>();
 
-  constructor(files: readonly SyntaxFile[], environment: Environment) {
+  /** `previous` is the directory before a change, which makes this one quicker to set up. */
+  constructor(files: readonly SyntaxFile[], environment: Environment, previous?: Directory) {
     this.files = files;
     this.environment = environment;
-    for (const file of files) {
-      for (const { key, section } of entry(keyedSections, file, () => withKeys(file))) {
-        const byName = entry(this.#sections, section.kind, () => new Map<string, Section[]>());
-        if (!byName.get(key)?.push(section)) byName.set(key, [section]);
-      }
-    }
+    this.#index = new SectionIndex(files, previous && previous.#index);
   }
 
   readonly report: Report = (diagnostic) => {
@@ -63,11 +60,17 @@ export class Directory {
   }
 
   all(kind: SectionKind): Section[] {
-    return [...(this.#sections.get(kind)?.values() ?? [])].flat();
+    return entry(this.#byKind, kind, () => {
+      const found: Section[] = [];
+      for (const { sections } of this.files) {
+        for (const section of sections) if (section.kind === kind && isDeclaring(section)) found.push(section);
+      }
+      return found;
+    });
   }
 
   named(kind: SectionKind, name: string): Section[] {
-    return this.#sections.get(kind)?.get(keyOf(kind, name)) ?? [];
+    return this.#index.named(kind, name);
   }
 
   /** The section that `name` refers to, if there is one. Only titles may repeat, and the file's own comes first. */
@@ -102,19 +105,7 @@ export class Directory {
 
 /** A file's sections, less the text above its first header when there is none. */
 export function declaringSections(file: SyntaxFile): Section[] {
-  return file.sections.filter((section) => (section.header ? section.name.text !== "" : section.template.length > 0));
-}
-
-/** An editor makes a directory for each keystroke, nearly all of whose files were in the one before. */
-const keyedSections = new WeakMap<SyntaxFile, { key: string; section: Section }[]>();
-
-function withKeys(file: SyntaxFile): { key: string; section: Section }[] {
-  return declaringSections(file).map((section) => ({ key: keyOf(section.kind, section.name.text), section }));
-}
-
-/** Prompts and types go by the name they generate, so `[]LineItem` finds `.type line_item`. */
-function keyOf(kind: SectionKind, name: string): string {
-  return kind === "title" || kind === "type" ? pascalCase(name) : name;
+  return file.sections.filter(isDeclaring);
 }
 
 interface Lookup<Key, Value> {

@@ -40,6 +40,7 @@ export class OpenFolder {
   readonly #parsed = new Map<string, SyntaxFile | undefined>();
   readonly #typedBy = new WeakMap<SyntaxFile, SqlLoader>();
   #listing: Promise<Listing> | undefined;
+  #latest: Directory | undefined;
   #snapshot: Promise<Snapshot> | undefined;
 
   constructor(path: string, surroundings: Surroundings) {
@@ -85,8 +86,9 @@ export class OpenFolder {
       open.some((path) => roleOf(path) === "sql") || files.some(({ sections }) => sections.some(needsSql));
     const loader = usesSql ? await this.#surroundings.sqlLoaderFor(folder) : undefined;
     const sql: SqlPackage[] = (await loader?.packagesFor(folder)) ?? [];
+    this.#latest = new Directory(files, { exportersOf, sql }, this.#latest);
     return {
-      directory: new Directory(files, { exportersOf, sql }),
+      directory: this.#latest,
       type: async (some) => loader !== undefined && this.#type(some, sql, loader),
     };
   }

@@ -63,7 +63,7 @@ function spelling(newName: string, location: Location, meaning: Meaning): string
 /** Tries the rename, so that the compiler judges the name: it must add no error, and merge with no other name. */
 function requireSameMeaning(edits: Edits, newName: string, before: Directory): void {
   const files = before.files.map((file) => (edits.has(file.source) ? parse(edited(file.source, edits)) : file));
-  const after = new Directory(files, before.environment);
+  const after = new Directory(files, before.environment, before);
   const [source, [first]] = [...edits][0]!;
   const renamed = occurrenceAt(afViewOf(source.path, after)!, first!.start);
   if (!renamed || renamed.location.source.slice(renamed.location) !== first!.newText)

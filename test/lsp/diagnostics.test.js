@@ -96,3 +96,14 @@ test("a folder that is swapped for another is read again, and still watched", as
   project.write({ "e/tools.af": ".tool later\nLater." });
   expect((await editor.diagnostics("e/agent.af", some))[0].message).toContain("later");
 });
+
+test("names stay right however many siblings have been edited", async () => {
+  const names = Array.from({ length: 25 }, (_, index) => `t${index}`);
+  project.write(Object.fromEntries(names.map((name) => [`f/${name}.af`, `.tool old_${name}`])));
+  await editor.type("f/agent.af", `.agent helper\n.tools ${names.join(", ")}`).diagnostics("f/agent.af", some);
+  for (const [index, name] of names.entries()) {
+    await editor.type(`f/${name}.af`, `.tool ${name}`).diagnostics(`f/${name}.af`);
+    await editor.diagnostics("f/agent.af", ({ length }) => length === names.length - index - 1);
+  }
+  expect(await editor.type("f/agent.af", ".agent helper\n.tools old_t24").diagnostics("f/agent.af")).toHaveLength(1);
+});
