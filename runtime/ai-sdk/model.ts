@@ -23,6 +23,11 @@ export function aiSdkModel(languageModel: LanguageModelV3 | LanguageModelV4, opt
   // The two versions differ, in what is used here, only by how files are sent and by `reasoning`.
   const client = languageModel as LanguageModelV4;
   const dialect = dialectOf(client.provider);
+  if (dialect === "openai" && client.provider.endsWith(".responses")) {
+    // Otherwise history is sent as references to what OpenAI has stored, and breaks when that expires.
+    const { providerOptions } = settings;
+    settings.providerOptions = { ...providerOptions, openai: { store: false, ...providerOptions?.["openai"] } };
+  }
   return createAdapter<LanguageModelV4, LanguageModelV4CallOptions, undefined>(
     { client, idleTimeoutMs },
     {

@@ -131,7 +131,9 @@ const exhausted = /insufficient_quota|(?:spend|usage)_limit_(?:reached|exceeded)
 export function readError(error: unknown): Failure | undefined {
   if (!isObject(error)) return undefined;
   const { name, statusCode, responseHeaders, responseBody, data } = error;
-  const message = String(error["message"]);
+  // A body that the provider's package could not read has no `data`, and a message that is only the status.
+  const unread = !data && typeof responseBody === "string" ? ` ${responseBody.slice(0, 500)}` : "";
+  const message = `${String(error["message"])}${unread}`.trim();
   if (name === "AI_LoadAPIKeyError") return { message, code: "authentication_error" };
   if (/^AI_(?:UnsupportedFunctionality|InvalidPrompt|InvalidArgument)Error$/.test(String(name))) {
     return { message, code: "invalid_request_error" };
@@ -140,7 +142,9 @@ export function readError(error: unknown): Failure | undefined {
   // A response that breaks off is reported with the status that it began with.
   const status = typeof statusCode === "number" && statusCode >= 400 ? statusCode : undefined;
   const headers = new Headers(responseHeaders as Record<string, string> | undefined);
-  return { message, status, headers, exhausted: exhausted.test(JSON.stringify([responseBody, data])) };
+  const said = JSON.stringify([responseBody, data]);
+  const code = said.includes("context_length_exceeded") ? "context_length_exceeded" : undefined;
+  return { message, status, headers, code, exhausted: exhausted.test(said) };
 }
 
 /** Providers pass on an error event as it came, in any shape. */

@@ -26,7 +26,8 @@ export async function runCall(call: Call, options: McpOptions<unknown>): Promise
       name: options.name,
       model: modelThatMakes(call),
       tools: [tool],
-      onError: report,
+      // A failure of the run itself is reported below.
+      onError: (error, _run, failed) => void (failed && report(error)),
     });
     let result = await agent.run({ message: tool.name, context, signal });
     while (result.status === "paused") {

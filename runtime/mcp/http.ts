@@ -38,7 +38,7 @@ async function serve(options: McpHandlerOptions<unknown>, request: Incoming, par
   const parsedBody = await readJson(request, options.maxBytes);
   const handler = (await loadSdk()).createMcpHandler(await serverFactory(options, context));
   const init = { method: "POST", headers: protocolHeaders(request), signal: request.signal };
-  return replyOf(await handler.fetch(new Request("http://mcp.invalid", init), { parsedBody }));
+  return replyOf(await handler.fetch(new Request("http://mcp.invalid", init), { parsedBody }), request);
 }
 
 /** The SDK is shown the protocol's headers, and no credentials. */
@@ -48,7 +48,7 @@ function protocolHeaders({ raw }: HttpRequest): [string, string][] {
   return all.filter(([name]) => /^(?:accept$|content-type$|mcp-)/.test(name));
 }
 
-async function replyOf(response: Response): Promise<Reply> {
+async function replyOf(response: Response, { signal }: HttpRequest): Promise<Reply> {
   const { status, body } = response;
   const headers: Reply["headers"] = {
     ...Object.fromEntries(response.headers),
@@ -64,6 +64,6 @@ async function replyOf(response: Response): Promise<Reply> {
     status,
     headers,
     // A stream fails only when its client has left.
-    body: (write) => texts.pipeTo(new WritableStream({ write })).catch(() => {}),
+    body: (write) => texts.pipeTo(new WritableStream({ write }), { signal }).catch(() => {}),
   };
 }

@@ -12,8 +12,8 @@ import { quote } from "../diagnostics/words.ts";
 import { UserError } from "../project/errors.ts";
 import { version } from "../project/package.ts";
 import { assigned } from "../workbench/inputs.ts";
-import { implementationOf } from "../workbench/toolbox.ts";
-import { openWorkspace, type Workspace } from "../workbench/workspace.ts";
+import { implementationOf, type ToolSources } from "../workbench/toolbox.ts";
+import { folderOf, openWorkspace, type Workspace } from "../workbench/workspace.ts";
 import type { McpOptions } from "./mcp.ts";
 import { nothingFound, patternsOf } from "./paths.ts";
 import { count, printDiagnostics } from "./terminal.ts";
@@ -37,6 +37,7 @@ export async function serve(paths: string[], options: McpOptions): Promise<void>
     caller: callerFor(declared, options),
     databaseUrl: options.database,
   };
+  await requireDatabase(declared[0]!, sources);
   const tools = await Promise.all(
     declared.map(async (tool) => {
       const definition = await workspace.exported<ToolDefinition<unknown>>(tool, tool.exports.definition);
@@ -75,6 +76,17 @@ function callerFor(tools: Tool[], options: McpOptions): JsonObject {
   if (missing)
     throw new UserError(`.auth reads ${quote(missing.name)} from the caller; pass --caller ${missing.name}=VALUE`);
   return caller;
+}
+
+/** Found at the first call, a bad URL, seed or role would be only an `internal error` to the client. */
+async function requireDatabase(tool: Tool, sources: ToolSources): Promise<void> {
+  const { databases, seed, databaseUrl: url } = sources;
+  try {
+    await databases.as(sources, { folder: folderOf(tool), seed, url }).runSql("SELECT 1", []);
+  } catch (error) {
+    await databases.close();
+    throw new UserError((error as Error).message);
+  }
 }
 
 /** Any program on the machine can reach the port, so it takes a token. */

@@ -121,7 +121,7 @@ class ZodWriter {
   #member({ shape, optional, default: value }: Field, form: Form): Code {
     const schema = this.schemaOf(shape, form);
     if (!optional)
-      return shape.kind === "any" ? wrap("", schema, '.refine((value) => value != null, "Required")') : schema;
+      return shape.kind === "any" ? wrap("", schema, '.refine((value): boolean => value != null, "Required")') : schema;
     const keepsNull = shape.kind === "nullable" && shape.inner.kind !== "any";
     if (value === undefined) {
       return keepsNull || form === "input"

@@ -74,14 +74,16 @@ function whole({ text, thinking, calls, usage, stop }, body) {
 }
 
 function itemEvents(item, output_index) {
+  const [part] = item.content ?? [];
   const [type, text, unfilled] = {
     reasoning: ["reasoning_summary_text", item.summary?.[0].text, { summary: [], encrypted_content: "partial" }],
-    message: ["output_text", item.content?.[0].text, { content: [] }],
+    message: [part?.type, part?.text ?? part?.refusal, { content: [] }],
     function_call: ["function_call_arguments", item.arguments, { arguments: "" }],
   }[item.type];
+  const place = { output_index, item_id: item.id, ...(item.type === "reasoning" && { summary_index: 0 }) };
   return [
     { type: "response.output_item.added", output_index, item: { ...item, ...unfilled } },
-    ...piecesOf(text ?? "").map((delta) => ({ type: `response.${type}.delta`, output_index, item_id: item.id, delta })),
+    ...piecesOf(text ?? "").map((delta) => ({ type: `response.${type}.delta`, ...place, delta })),
     { type: "response.output_item.done", output_index, item },
   ];
 }
