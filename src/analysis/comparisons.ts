@@ -4,6 +4,7 @@ import type { Report } from "../diagnostics/diagnostic.ts";
 import { closest } from "../diagnostics/suggest.ts";
 import type { Comparison, Literal } from "../syntax/ast.ts";
 import type { Location } from "../syntax/source.ts";
+import { entry } from "./directory.ts";
 import { describeKind, type Variable, type VariableKind } from "./variables.ts";
 
 export interface Compared {
@@ -16,12 +17,13 @@ export interface Compared {
 
 export function checkComparisons(all: Compared[], report: Report): void {
   // Fractions go first, so that a variable compared with both 1 and 2.5 is a float.
-  const fractionsFirst = all.toSorted(
-    (a, b) => Number(kindOfRight(b) === "float") - Number(kindOfRight(a) === "float"),
-  );
-  for (let pending = fractionsFirst, before = Infinity; pending.length < before;) {
-    before = pending.length;
-    pending = pending.filter((compared) => !shareKind(compared));
+  const queue = all.toSorted((a, b) => Number(kindOfRight(b) === "float") - Number(kindOfRight(a) === "float"));
+  const comparedIn = new Map<Variable, Compared[]>();
+  for (const compared of all)
+    for (const side of variablesOf(compared)) entry(comparedIn, side, () => []).push(compared);
+  // A variable that gets its kind here passes it on to all that it is compared with.
+  for (const compared of queue) {
+    for (const typed of shareKind(compared)) for (const next of comparedIn.get(typed)!) queue.push(next);
   }
   for (const compared of all) checkComparison(compared, report);
 }
@@ -32,13 +34,17 @@ function kindOfRight({ right, location }: Compared): VariableKind | undefined {
   return typeof right.value === "string" ? "string" : "bool";
 }
 
-/** Gives an untyped side the other's kind, and says whether either had one. */
-function shareKind(compared: Compared): boolean {
-  const { left, right, location } = compared;
-  const kind = left.type?.kind ?? kindOfRight(compared);
-  if (!kind) return false;
-  for (const side of [left, right]) if (!("value" in side) && isComparable(kind)) side.type ??= { kind, location };
-  return true;
+function variablesOf({ left, right }: Compared): Variable[] {
+  return "value" in right ? [left] : [left, right];
+}
+
+/** Gives an untyped side the other's kind, and returns the sides that got one. */
+function shareKind(compared: Compared): Variable[] {
+  const kind = compared.left.type?.kind ?? kindOfRight(compared);
+  if (!kind || !isComparable(kind)) return [];
+  const untyped = variablesOf(compared).filter((side) => !side.type);
+  for (const side of untyped) side.type = { kind, location: compared.location };
+  return untyped;
 }
 
 function isComparable(kind: VariableKind): boolean {

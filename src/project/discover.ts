@@ -1,5 +1,5 @@
 // Turns command-line paths into the folders to compile.
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { configName, ejectedFolders, findConfig, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
@@ -74,9 +74,10 @@ export function listFolder(path: string): { fileNames: string[]; folderNames: st
   const folderNames: string[] = [];
   for (const entry of readdirSync(path, { withFileTypes: true })) {
     if (entry.name.startsWith(".")) continue;
-    const target = entry.isSymbolicLink() ? statSync(join(path, entry.name), { throwIfNoEntry: false }) : entry;
+    const entryPath = join(path, entry.name);
+    const target = entry.isSymbolicLink() && existsSync(entryPath) ? statSync(entryPath) : entry;
     if (entry.isDirectory()) folderNames.push(entry.name);
-    else if (target?.isFile()) fileNames.push(entry.name);
+    else if (target.isFile()) fileNames.push(entry.name);
   }
   return { fileNames: fileNames.sort(), folderNames: folderNames.sort() };
 }

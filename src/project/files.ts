@@ -1,5 +1,14 @@
 import { isUtf8 } from "node:buffer";
-import { existsSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  existsSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join, relative, sep } from "node:path";
 import { notUtf8, tooLarge } from "../diagnostics/catalogue/files.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
@@ -28,6 +37,8 @@ export function writeAtomically(path: string, text: string, mode?: number): void
   const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
   try {
     writeFileSync(temporary, text, { mode });
+    // The umask has narrowed it.
+    if (mode !== undefined) chmodSync(temporary, mode);
     renameSync(temporary, path);
   } catch (error) {
     rmSync(temporary, { force: true });

@@ -42,6 +42,7 @@ export interface Plan {
 export async function planOutputs(folders: readonly Folder[], drafts: readonly Draft[]): Promise<Plan> {
   const outputs: Output[] = [];
   const diagnostics: Diagnostic[] = [];
+  const lastGood: { folder: Folder; text: string }[] = [];
   const owners = new Map<string, Source>();
   const formatters = new Map<Folder, Formatter | undefined>();
   for (const draft of drafts) {
@@ -56,10 +57,17 @@ export async function planOutputs(folders: readonly Folder[], drafts: readonly D
     else if (emit) {
       const format = entry(formatters, folder, () => formatterFor(folder.path));
       outputs.push({ path, source, existing, text: format ? await format(emit(), path) : emit() });
-    }
+    } else if (existing) lastGood.push({ folder, text: existing });
   }
   const expected = new Set(drafts.map(pathOf));
-  return { outputs, diagnostics, orphans: folders.flatMap((folder) => orphansIn(folder, expected)) };
+  const orphans = folders.flatMap((folder) => {
+    const found = orphansIn(folder, expected);
+    // Last good outputs go on working only while all that they import is there.
+    const isNeeded = (orphan: string) =>
+      lastGood.some((kept) => kept.folder === folder && kept.text.includes(`/${basename(orphan, ".ts")}`));
+    return found.some(isNeeded) ? [] : found;
+  });
+  return { outputs, diagnostics, orphans };
 }
 
 /** A renamed copy of a generated file is the user's, so its header must name the file that it is in. */

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import * as problems from "../diagnostics/catalogue/directives.ts";
 import type { Diagnostic, Report } from "../diagnostics/diagnostic.ts";
-import { directiveNamed, type Directive, type Section, type SyntaxFile } from "./ast.ts";
+import type { Directive, Section, SyntaxFile } from "./ast.ts";
 import { findDirective, isSectionKind, takesArgument, type SectionKind } from "./directives.ts";
 import { parseField } from "./field.ts";
 import { readLine, unescapeLine, type LineContext } from "./lines.ts";
@@ -15,6 +15,7 @@ export function parse(source: Source): SyntaxFile {
   const report: Report = (diagnostic) => diagnostics.push(diagnostic);
   const sections = splitSections(source, report);
   for (const section of sections) {
+    section.directives = checkDirectives(section, report);
     if (section.kind === "title") section.template = parseTemplate(section, report);
     else parseDeclaration(section, report);
   }
@@ -36,7 +37,7 @@ function splitSections(source: Source, report: Report): Section[] {
       checkArgument(line, context.section, report);
     } else {
       context.section.lines.push(line);
-      if (line.kind === "directive") addDirective(line, context);
+      if (line.kind === "directive" && line.name === "sql") context.inSql = true;
     }
     if (line.kind === "blank" || line.kind === "comment") continue;
     context.section.end = line.end;
@@ -68,22 +69,17 @@ function newSection(source: Source, kind: SectionKind, header: Directive | undef
   };
 }
 
-function addDirective(directive: Directive, context: LineContext): void {
-  const { section, report } = context;
-  if (directive.name === "sql") context.inSql = true;
-  if (!checkArgument(directive, section, report)) return;
-  const first = findDirective(directive.name, section.kind)!.repeats
-    ? undefined
-    : directiveNamed(section, directive.name);
-  if (first)
-    report(
-      problems.repeatedDirective(
-        section.source.at(directive.keyword),
-        directive.name,
-        section.source.at(first.keyword),
-      ),
-    );
-  else section.directives.push(directive);
+/** Keeps the directives that are well-formed, and the first of any that may not repeat. */
+function checkDirectives(section: Section, report: Report): Directive[] {
+  const { source, kind, lines } = section;
+  const firsts = new Map<string, Directive>();
+  return lines.filter((line): line is Directive => {
+    if (line.kind !== "directive" || !checkArgument(line, section, report)) return false;
+    const first = firsts.get(line.name);
+    if (first) report(problems.repeatedDirective(source.at(line.keyword), line.name, source.at(first.keyword)));
+    else if (!findDirective(line.name, kind)!.repeats) firsts.set(line.name, line);
+    return !first;
+  });
 }
 
 function checkArgument({ name, keyword, argument }: Directive, { kind, source }: Section, report: Report): boolean {

@@ -1,4 +1,4 @@
-import { readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProject, generate, repository, run } from "../support/project.js";
@@ -93,6 +93,29 @@ describe("writing", () => {
     });
     expect(generatedIn(project)).toEqual(["copy_af.ts", "mine_af.ts"]);
   });
+
+  test("keeps an orphan for as long as a last good output imports it", async () => {
+    const project = await generate({ "tools.af": ".tool find\n", "agent.af": ".agent a\n.tools find\n" });
+    project.remove("tools.af");
+    project.write({ "search.af": ".tool find\n.parm x\n" });
+    expect((await project.af("gen")).code).toBe(1);
+    expect(generatedIn(project)).toEqual(["agent_af.ts", "tools_af.ts"]);
+    project.write({ "search.af": ".tool find\n" });
+    await project.af("gen");
+    expect(generatedIn(project)).toEqual(["agent_af.ts", "search_af.ts"]);
+  });
+
+  test.skipIf(process.platform === "win32")(
+    "passes over links that lead nowhere, and fmt keeps permissions",
+    async () => {
+      const project = createProject({ "a.af": ".title   A\n" });
+      symlinkSync("self", project.path("self"));
+      symlinkSync("gone", project.path("b.af"));
+      chmodSync(project.path("a.af"), 0o666);
+      expect((await project.af("fmt", "--write")).output).toBe("formatted a.af\n");
+      expect(statSync(project.path("a.af")).mode & 0o777).toBe(0o666);
+    },
+  );
 
   test("never overwrites a file it did not generate", async () => {
     const project = createProject({ "a.af": hello, "a_af.ts": "// mine\n" });

@@ -30,7 +30,7 @@ const { body } = fc.letrec((tie) => ({
     fc.oneof(
       { maxDepth: 3 },
       prose,
-      pick("\n", "\n", " ", "<!n int>", "<!f bool>"),
+      pick("\n", "\n", " ", "<!n int>", "<!f bool>", "\n.include Note\n"),
       template`<!${path}>`,
       tie("condition"),
       tie("loop"),
@@ -97,7 +97,7 @@ const section = fc.oneof(
   template`.agent ${pick("help", "new")}\n${lines(fc.oneof(prose, pick(".maxturns  3", ".tools find,delete", ".returns verdict", ".user Main", ".system Error")))}`,
 );
 
-export const sources = template`${lines(filler)}\n.type item\n.field name\n.field note?\n${joined(section, "\n", 3)}${pick("", "\n", "\n\n ")}`;
+export const sources = template`${lines(filler)}\n.type item\n.field name\n.field note?\n.title Note\n<!a> <!o.p>\n${joined(section, "\n", 3)}${pick("", "\n", "\n\n ")}`;
 
 const debris = pick(
   "<",

@@ -11,6 +11,11 @@ test.each([
   ["dots after a bracket", `.tool a\n.param x [${".".repeat(1_000_000)}`, []],
   ["spaces in a description", `.output a\n.field x A${" ".repeat(1_000_000)}b`, []],
   ["a long unknown name", `.title ${"a".repeat(500_000)}\n.agent x\n.system ${"b".repeat(500_000)}`, ["AF204"]],
+  [
+    "a chain of comparisons",
+    `${numbered(20_000, (n) => `<?v${n} eq v${n + 1}></v${n}>`)}<!v20000 int><?v0 eq "a"></v0>`,
+    ["AF101"],
+  ],
   ["a chain of subagents", `${numbered(5000, (n) => `.agent a${n}\n.tools a${n + 1}\nHelps.`)}`, ["AF204"]],
 ])("%s", async (_, source, codes) => {
   expect((await compileFiles(source)).codes).toEqual(codes);
