@@ -6,6 +6,8 @@ export default defineConfig({
     // Tests import the package by name, so they run the same built files as users do.
     globalSetup: "test/support/build.js",
     server: { deps: { external: [/\/dist\//] } },
+    // Optimising PGlite's WebAssembly takes more time than a test's few queries win back.
+    execArgv: ["--liftoff-only"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,28 +1,40 @@
 import { HttpError, tooLarge } from "./errors.ts";
-import type { Incoming } from "./exchange.ts";
+import type { Body, Incoming } from "./exchange.ts";
+import { checkedJson } from "./json.ts";
 
 const jsonType = /^application\/json\s*(?:;\s*charset="?utf-?8"?\s*)?;?$/i;
 const utf8 = /* @__PURE__ */ new TextDecoder("utf-8", { fatal: true });
 
+/** Node's own limit for a request, which Fastify turns off and other servers lack. */
+const bodyTimeoutMs = 300_000;
+
 /** A request's JSON body. No body at all is `{}`. */
 export async function readJson(request: Incoming, maxBytes = 1 << 20): Promise<unknown> {
   if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
-  const body = await request.readBody(maxBytes);
+  const body = await inTime(request.readBody(maxBytes));
   if (!("parsed" in body) && body.length === 0) return {};
   if (!jsonType.test(request.headers.get("content-type") ?? "")) {
     throw new HttpError(415, "the body must be UTF-8 JSON, with Content-Type: application/json");
   }
-  if ("parsed" in body) return body.parsed;
+  if ("parsed" in body) return checkedJson(body.parsed);
+  let text, value;
   try {
-    return JSON.parse(utf8.decode(body));
+    text = utf8.decode(body);
+    value = JSON.parse(text);
   } catch (error) {
     const encoding = request.headers.get("content-encoding") ?? "identity";
     if (encoding !== "identity") throw new HttpError(415, "the body must not be compressed");
-    throw new HttpError(
-      400,
-      `the body is not valid ${error instanceof SyntaxError ? `JSON: ${error.message}` : "UTF-8"}`,
-    );
+    const wanted = error instanceof SyntaxError ? `JSON: ${error.message}` : "UTF-8";
+    throw new HttpError(400, `the body is not valid ${wanted}`);
   }
+  return checkedJson(value, text);
+}
+
+function inTime(reading: Promise<Body>): Promise<Body> {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new HttpError(408, "the body took too long to arrive")), bodyTimeoutMs);
+    void reading.then(resolve, reject).then(() => clearTimeout(timer));
+  });
 }
 
 /** A body as it arrives. */

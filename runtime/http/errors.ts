@@ -31,6 +31,7 @@ const meanings = new Map<number, [code: string, action: ErrorAction]>([
   [403, ["forbidden", "none"]],
   [404, ["not_found", "none"]],
   [405, ["method_not_allowed", "none"]],
+  [408, ["timeout", "retry"]],
   [409, ["conflict", "fix_input"]],
   [413, ["too_large", "fix_input"]],
   [415, ["unsupported_media_type", "fix_input"]],

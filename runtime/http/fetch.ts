@@ -1,5 +1,6 @@
 // The transport for `Request` and `Response`.
 import { onAbort } from "../agent/index.ts";
+import { Backlog } from "./backlog.ts";
 import { Chunks } from "./body.ts";
 import { cutShort, tooLarge } from "./errors.ts";
 import type { Incoming, Reply, Write } from "./exchange.ts";
@@ -57,27 +58,30 @@ export function toResponse({ status, headers, body }: Reply, request: FetchIncom
 
 function streamOf(produce: (write: Write) => Promise<void>, request: FetchIncoming): ReadableStream<Uint8Array> {
   const encoder = new TextEncoder();
+  let stream: ReadableStreamDefaultController<Uint8Array>;
   let isCancelled = false;
-  let catchingUp: Promise<void> | undefined;
-  let caughtUp = () => {};
-  onAbort(request.signal, () => caughtUp());
+  const backlog = new Backlog(() => {
+    stream.error(new Error("the client stopped reading"));
+    cancel();
+  });
+  onAbort(request.signal, backlog.clear);
 
-  function start(stream: ReadableStreamDefaultController<Uint8Array>): void {
-    const write: Write = (text) => {
-      if (request.signal.aborted) return undefined;
-      stream.enqueue(encoder.encode(text));
-      if (stream.desiredSize! > 0) return undefined;
-      return (catchingUp ??= new Promise((resolve) => (caughtUp = resolve)));
-    };
-    void produce(write).then(() => isCancelled || stream.close());
-  }
-  function pull(): void {
-    catchingUp = undefined;
-    caughtUp();
+  const write: Write = (text) => {
+    if (request.signal.aborted) return undefined;
+    stream.enqueue(encoder.encode(text));
+    return stream.desiredSize! > 0 ? undefined : backlog.wait();
+  };
+  function start(controller: typeof stream): void {
+    stream = controller;
+    void produce(write).then(() => {
+      backlog.clear();
+      if (!isCancelled) stream.close();
+    });
   }
   function cancel(): void {
     isCancelled = true;
     request.leave();
   }
-  return new ReadableStream({ start, pull, cancel }, { highWaterMark: bufferedBytes, size: (chunk) => chunk.length });
+  const strategy = { highWaterMark: bufferedBytes, size: (chunk: Uint8Array) => chunk.length };
+  return new ReadableStream({ start, pull: backlog.clear, cancel }, strategy);
 }

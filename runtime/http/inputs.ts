@@ -1,6 +1,7 @@
 // Reading a route's inputs from the path, the query string and the body.
 import { conform, isObject, type Guard, type Issue, type JsonSchema } from "../tool/index.ts";
 import { argumentKey } from "./argument-key.ts";
+import { checkedJson } from "./json.ts";
 
 export interface InputDefinition {
   schema: JsonSchema;
@@ -31,11 +32,11 @@ export class Inputs {
     return this.#check(Object.fromEntries(values), issues);
   }
 
-  /** A list is given by repeating its name. */
+  /** A list is given by repeating its name, to which clients such as axios add `[]` or `[0]`. */
   fromText(entries: Iterable<[string, string]>, unknownNames: "ignore" | "refuse", issues: Issue[]): Values {
     const values = new Map<string, unknown>();
     for (const [key, text] of entries) {
-      const name = this.#nameOf(key);
+      const name = this.#nameOf(key) ?? this.#nameOf(key.replace(/\[\d*\]$/, ""));
       if (name === undefined) {
         if (unknownNames === "refuse") values.set(key, text);
         continue;
@@ -47,6 +48,12 @@ export class Inputs {
     }
     const object = Object.fromEntries(values);
     return this.#guard(object) ? object : this.#check(object, issues);
+  }
+
+  refuseInQuery(entries: Iterable<[string, string]>, issues: Issue[]): void {
+    for (const [key] of entries) {
+      if (this.#nameOf(key)) issues.push({ path: [key], message: "belongs in the JSON body, not in the URL" });
+    }
   }
 
   #nameOf(key: string): string | undefined {
@@ -76,10 +83,16 @@ function valueOf(text: string, schema: JsonSchema = {}): unknown {
     case "number":
       return /^-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : text;
     default:
-      try {
-        return JSON.parse(text);
-      } catch {
-        return text;
-      }
+      return jsonOrText(text);
   }
+}
+
+function jsonOrText(text: string): unknown {
+  let value;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    return text;
+  }
+  return checkedJson(value, text);
 }

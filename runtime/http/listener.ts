@@ -1,4 +1,5 @@
 // The transport for Node's servers. It names only the members it uses, so it needs neither `node:http` nor its types.
+import { Backlog } from "./backlog.ts";
 import { Chunks } from "./body.ts";
 import { cutShort, tooLarge } from "./errors.ts";
 import { addVary, type Body, type HttpRequest, type Incoming, type Reply, type Write } from "./exchange.ts";
@@ -103,7 +104,7 @@ export async function send(replying: Promise<Reply>, request: NodeRequest, respo
     const vary = headers["vary"] && response.getHeader("vary");
     if (vary) addVary(headers, String(vary));
     // Keeping the connection would mean reading the rest of the body.
-    if (status === 413 && request.httpVersionMajor === 1) headers["connection"] = "close";
+    if ((status === 408 || status === 413) && request.httpVersionMajor === 1) headers["connection"] = "close";
     if (typeof body === "string") headers["content-length"] = String(Buffer.byteLength(body));
     response.writeHead(status, headers);
     if (typeof body === "function") await body(writerOf(response));
@@ -117,19 +118,12 @@ export async function send(replying: Promise<Reply>, request: NodeRequest, respo
 declare const Buffer: { byteLength(text: string): number };
 
 function writerOf(response: NodeResponse): Write {
+  const backlog = new Backlog(() => response.destroy());
   let isClosed = response.destroyed;
-  let catchingUp: Promise<void> | undefined;
-  let caughtUp = () => {};
-  response.on("drain", () => {
-    catchingUp = undefined;
-    caughtUp();
-  });
+  response.on("drain", backlog.clear);
   response.on("close", () => {
     isClosed = true;
-    caughtUp();
+    backlog.clear();
   });
-  return (text) => {
-    if (isClosed || response.write(text)) return undefined;
-    return (catchingUp ??= new Promise((resolve) => (caughtUp = resolve)));
-  };
+  return (text) => (isClosed || response.write(text) ? undefined : backlog.wait());
 }

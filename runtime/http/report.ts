@@ -36,8 +36,9 @@ function isErrorResponse(value: unknown): value is ErrorResponse {
 }
 
 function log(error: HttpError, { method, url }: HttpRequest): void {
-  // A 401 with a cause is an `auth` that threw, which may be a bug or an outage.
-  if (error.status < 500 && !(error.status === 401 && error.cause !== undefined)) return;
+  // An `auth` that threw may be a bug, and a permission that Postgres denied may be a missing GRANT.
+  const mayBeOurs = (error.status === 401 || error.status === 403) && error.cause !== undefined;
+  if (error.status < 500 && !mayBeOurs) return;
   // The query string may hold private values.
   console.error("%s %s: %d, ref %s:", method, url.split("?")[0], error.status, error.ref, error.cause ?? error);
 }

@@ -7,6 +7,7 @@ import type { Awaitable, Endpoint, HttpRequest, Incoming, PathParams, Reply } fr
 import { HttpHandler, mount, type HttpOptions } from "./handler.ts";
 import { Inputs, type Values } from "./inputs.ts";
 import type { ArgumentSource, Route } from "./route.ts";
+import { WatchedRequest } from "./vary.ts";
 
 /** Says who is calling. Null or a throw is a 401, but a thrown `HttpError` is sent as it is. */
 export type Auth<Caller> = (
@@ -66,12 +67,15 @@ class RouteEndpoint implements Endpoint {
     this.#args = Object.entries(args);
     this.#callerFields = Object.values(args).flatMap(([from, name]) => (from === "caller" ? name : []));
     this.#inputs = { path: new Inputs(inputs.path), query: new Inputs(inputs.query), body: new Inputs(inputs.body) };
-    this.#headers = cacheHeaders(route);
+    const cache = route.cache ?? (route.public ? undefined : "no-store");
+    this.#headers = cache ? { "cache-control": cache } : {};
   }
 
   async respond(request: Incoming, params: PathParams): Promise<Reply> {
     const route = this.#route;
-    const caller = route.public ? undefined : await this.#authenticate(request, params);
+    const watched = route.cache && !route.public ? new WatchedRequest(request) : undefined;
+    const caller = route.public ? undefined : await this.#authenticate(watched ?? request, params);
+    const headers = watched ? { ...this.#headers, vary: watched.vary } : this.#headers;
     const hasBody = this.method !== "GET" && this.method !== "HEAD";
     const args = this.#bind(request, params, caller, hasBody ? await readJson(request, route.maxBytes) : undefined);
     const result = await this.#query(args, caller);
@@ -79,19 +83,22 @@ class RouteEndpoint implements Endpoint {
       throw new HttpError(route.empty?.status ?? 404, route.empty?.message ?? "not found");
     }
     if (route.command === "exec" || route.command === "execrows" || route.status === 204) {
-      return { status: route.status, headers: { ...this.#headers } };
+      return { status: route.status, headers: { ...headers } };
     }
     const value = route.map || route.mapAll ? await mapped(route, result, args) : result;
-    return jsonReply(route.status, route.wrap === undefined ? value : { [route.wrap]: value ?? null }, this.#headers);
+    return jsonReply(route.status, route.wrap === undefined ? value : { [route.wrap]: value ?? null }, headers);
   }
 
-  async #authenticate(request: Incoming, params: PathParams): Promise<unknown> {
+  async #authenticate(request: HttpRequest, params: PathParams): Promise<unknown> {
     let caller;
     try {
       caller = await this.#options.auth!(request, { route: `${this.method} ${this.path}`, params: { ...params } });
       throwIfRefusal(caller, "auth");
     } catch (error) {
-      throw error instanceof HttpError ? error : unauthorized(error);
+      if (error instanceof HttpError) throw error;
+      // A 401 would sign every user out while the database is down.
+      const isOutage = this.#sql.classifyError(error).kind === "unavailable";
+      throw isOutage ? new HttpError(503, "authentication is unavailable", { cause: error }) : unauthorized(error);
     }
     if (!this.#sql.hasFields(caller, this.#callerFields)) throw unauthorized();
     return caller;
@@ -102,12 +109,12 @@ class RouteEndpoint implements Endpoint {
     const issues: Issue[] = [];
     const parts: Partial<Record<ArgumentSource[0], Values>> = { caller: caller as Values };
     if (inputs?.path) parts.path = this.#inputs.path.fromText(Object.entries(params), "ignore", issues);
-    if (inputs?.query) {
-      const queryStart = url.indexOf("?");
-      const entries = queryStart < 0 ? [] : new URLSearchParams(url.slice(queryStart));
-      // Links pick up tracking parameters. But ignoring a mistyped filter would delete too much.
-      parts.query = this.#inputs.query.fromText(entries, this.method === "DELETE" ? "refuse" : "ignore", issues);
-    }
+    const queryStart = url.indexOf("?");
+    const query = queryStart < 0 ? [] : new URLSearchParams(url.slice(queryStart));
+    // Links pick up tracking parameters. But a write that ignored a mistyped or misplaced filter would change too much.
+    if (this.method === "DELETE") parts.query = this.#inputs.query.fromText(query, "refuse", issues);
+    else if (inputs?.query) parts.query = this.#inputs.query.fromText(query, "ignore", issues);
+    else this.#inputs.body.refuseInQuery(query, issues);
     if (body !== undefined) parts.body = this.#inputs.body.fromJson(body, issues);
     if (issues.length > 0) throw invalidRequest(issues);
 
@@ -145,12 +152,4 @@ function mapped({ command, map, mapAll }: Route, result: unknown, args: Values):
   if (command === "one") return map!(result);
   const items = (result as unknown[]).map((row) => map!(row));
   return items.some((item) => item instanceof Promise) ? Promise.all(items) : items;
-}
-
-function cacheHeaders(route: Route): Reply["headers"] {
-  if (route.public) return route.cache ? { "cache-control": route.cache } : {};
-  // A browser shares one private cache among the accounts that sign in to it.
-  return route.cache
-    ? { "cache-control": route.cache, vary: "Authorization, Cookie" }
-    : { "cache-control": "no-store" };
 }

@@ -1,4 +1,4 @@
-import { isUuid } from "../tool/index.ts";
+import { isUuid, lostNumber } from "../tool/index.ts";
 
 /** Turns Postgres's text for a type into a JSON-ready value and back. Both directions throw on what does not fit. */
 export interface Codec {
@@ -35,8 +35,9 @@ export const text: Codec = { decode: unchanged, encode: checkedText };
 
 export const uuid = textThat(isUuid, "a UUID");
 
+/** An argument cannot be NaN or Infinity, which would pass a check such as `amount > 0` and then spoil every sum. */
 export const numeric = textThat(
-  (value) => /^(?:[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|Infinity)|NaN)$/i.test(value),
+  (value) => /^[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(value),
   'a decimal number in a string, such as "19.99"',
 );
 
@@ -76,18 +77,12 @@ export const float: Codec = {
   encode: (value) => (Number.isFinite(value) ? String(value) : refuse("expected a finite number")),
 };
 
-/** `json_agg` can put an `int8` id in JSON, and it must not come out as its neighbour. */
-function refuseRounding(text: string): void {
-  const significant = (digits: string) => digits.replace(/e.*|\./g, "").replace(/(?<!0)0+$/, "");
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.e+-]*/gi)) {
-    if (!/^\d{16,}$/.test(token) || significant(Number(token).toExponential()) === significant(token)) continue;
-    refuse(`${token} does not fit a JavaScript number; make it a string in the JSON, or cast the column to text`);
-  }
-}
-
 export const json: Codec = {
   decode(text) {
-    if (/\d{16}/.test(text)) refuseRounding(text);
+    // `json_agg` can put an `int8` id in JSON, and it must not come out as its neighbour.
+    const lost = lostNumber(text);
+    if (lost)
+      refuse(`${lost} does not fit a JavaScript number; make it a string in the JSON, or cast the column to text`);
     return JSON.parse(text);
   },
   encode: (value) => JSON.stringify(value) ?? refuse("expected a JSON value"),

@@ -1,5 +1,6 @@
 // Transactions on one connection, whichever driver it belongs to.
 import type { Db, SqlResult, SqlText, Transaction } from "./db.ts";
+import { withoutDeadlock } from "./deadlock.ts";
 
 export interface Connection {
   driver: object;
@@ -25,11 +26,12 @@ function inTurn<Result>(owner: object, job: () => Promise<Result>): Promise<Resu
 
 /** Statements wait for an open transaction: they would otherwise run with its role, and roll back with it. */
 export function connectionDb(connection: Connection, owner = connection.driver): Required<Db> {
-  return {
+  const db: Required<Db> = {
     runSql: (text, values) =>
       busyUntil.has(owner) ? inTurn(owner, () => connection.run(text, values)) : connection.run(text, values),
     transact: (work) => inTurn(owner, () => transact(connection, work)),
   };
+  return withoutDeadlock(db, owner);
 }
 
 export async function transact<Result>(connection: Connection, work: Work<Result>): Promise<Result> {

@@ -1,4 +1,5 @@
 import type { Database, DatabaseFor, Db, Driver, SqlResult, SqlText, Transaction } from "./db.ts";
+import { classifyError } from "./errors.ts";
 import { pgDb } from "./pg.ts";
 import { isPglite, pgliteDb } from "./pglite.ts";
 
@@ -30,7 +31,7 @@ export async function runSql(db: Database, text: string, values: SqlText[] = [])
 
 /**
  * Commits what `work` does with `tx`, or rolls it back if `work` throws. Inside another transaction it is a savepoint.
- * A single connection makes other statements wait until then, so `work` must use `tx` and not `db`.
+ * `work` must use `tx`: a statement sent to `db` is outside the transaction, and on a single connection an error.
  */
 export async function transaction<Result>(db: Database, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
   const target = toDb(db);
@@ -47,7 +48,10 @@ export async function setLocal(tx: Transaction, settings: Record<string, string 
     return [name, String(value)];
   });
   const calls = entries.map((_, index) => `set_config($${2 * index + 1}, $${2 * index + 2}, true)`);
-  await tx.runSql(`SELECT ${calls.join(", ")}`, values);
+  await tx.runSql(`SELECT ${calls.join(", ")}`, values).catch((cause) => {
+    // A role that does not exist must not pass for a bad value from the client.
+    throw classifyError(cause).kind === "invalid" ? new Error(`setLocal: ${cause.message}`, { cause }) : cause;
+  });
 }
 
 /** Runs one route or tool call on the database that `caller` gets. */

@@ -95,7 +95,15 @@ function isReusable(client: PgClient): Promise<boolean> {
   );
 }
 
+interface Emitter {
+  listenerCount?(event: "error"): number;
+  on(event: "error", listener: () => void): unknown;
+}
+
 export function pgDb(driver: Driver, named: boolean): Db {
+  // Losing an idle connection would end the process. A pool replaces it, and a client fails its next statement.
+  const emitter = driver as unknown as Emitter;
+  if (emitter.listenerCount?.("error") === 0) emitter.on("error", ignore);
   if (!("totalCount" in driver)) return connectionDb(connectionOf(driver as unknown as PgClient, named));
   const pool = driver as unknown as PgPool;
   return {

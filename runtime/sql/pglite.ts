@@ -1,5 +1,6 @@
 import { connectionDb, lend, type Connection } from "./connection.ts";
 import type { Db, Driver, SqlText } from "./db.ts";
+import { withoutDeadlock } from "./deadlock.ts";
 
 interface PgliteResult {
   rows: SqlText[][];
@@ -39,5 +40,9 @@ export function pgliteDb(pglite: Pglite): Db {
   const connection = connectionOf(pglite);
   if (!pglite.transaction) return connectionDb(connection);
   // PGlite's own transaction also holds back statements that reach it some other way.
-  return { runSql: connection.run, transact: (work) => pglite.transaction!((tx) => lend(connectionOf(tx), work)) };
+  const db: Required<Db> = {
+    runSql: connection.run,
+    transact: (work) => pglite.transaction!((tx) => lend(connectionOf(tx), work)),
+  };
+  return withoutDeadlock(db, pglite);
 }

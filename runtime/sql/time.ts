@@ -2,7 +2,8 @@
 import { refuse, type Codec } from "./codec.ts";
 
 const postgresForm = /^(\d{4,})(-\d\d-\d\d)(?: (\d\d:\d\d:\d\d)(\.\d+)?([+-][\d:]+)?)?( BC)?$/;
-const isoForm = /^(\d{4}|[+-]\d{6})(-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[+-]\d\d(?::?\d\d)?)?)?$/i;
+const isoForm =
+  /^(\d{4}|[+-]\d{6})(-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d)?)(\.\d+)?(Z|[+-](?:[01]\d|2[0-3])(?::?[0-5]\d)?)?)?$/i;
 
 const isInfinite = (value: unknown) => value === "infinity" || value === "-infinity";
 

@@ -18,6 +18,7 @@ export {
 export { ArgsError, FatalError, formatPath, SchemaError, ToolError, type Issue } from "./errors.ts";
 export { isDate, isDateTime, isEmail, isUri, isUuid } from "./formats.ts";
 export type { Json, JsonSchema, ObjectSchema } from "./json.ts";
+export { lostNumber } from "./numbers.ts";
 export type { StandardJsonSchema, StandardSchema } from "./standard-schema.ts";
 export { implement, tool, toolNamePattern } from "./tool.ts";
 export type {

@@ -117,8 +117,11 @@ function cacheOf(section: Section, method: Method, report: Report): string | und
   const isPublic = directiveNamed(section, "public") !== undefined;
 
   if (/^[a-z][ -~]*$/i.test(text)) {
-    if (!isPublic && /\b(?:public|s-maxage)\b/i.test(text)) report(problems.sharedCache(at));
-    return text;
+    if (isPublic) return text;
+    const isShared = /\b(?:public|s-maxage)\b/i.test(text);
+    if (isShared) report(problems.sharedCache(at));
+    // A shared cache may keep whatever does not forbid it, and many ignore Vary.
+    return isShared || /\b(?:private|no-store)\b(?!=)/i.test(text) ? text : `private, ${text}`;
   }
   const seconds = secondsOf(text);
   if (!Number.isInteger(seconds) || seconds > yearSeconds) return void report(problems.badCache(at, text));

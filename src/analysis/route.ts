@@ -64,8 +64,7 @@ function checkPurpose(
   });
   if (open && auth) report(problems.publicWithAuth(open, auth));
   if (maxBytes && (isSafe(method) || method === "DELETE")) report(problems.noBody(maxBytes, method));
-  const writes = /^(?:\s|--.*\n)*(?:insert|update|delete|merge|truncate)\b/i.test(query?.typed.text ?? "");
-  if (writes && isSafe(method) && !open) report(problems.unsafeRead(location, method));
+  if (query?.typed.writes && isSafe(method) && !open) report(problems.unsafeRead(location, method));
 }
 
 export interface Operation {

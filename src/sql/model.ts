@@ -50,6 +50,8 @@ export interface TypedQuery {
   /** In the order of `$1`, `$2` and so on. */
   params: SqlField[];
   columns: SqlField[];
+  /** Whether it changes rows, other than through a function. */
+  writes: boolean;
 }
 
 /** A diagnostic whose span is within the text that was typed. */

@@ -2,14 +2,14 @@ import type { PGlite } from "@electric-sql/pglite";
 import { hasSqlDetails, parseSync, type Node } from "libpg-query";
 import * as problems from "../diagnostics/catalogue/sql.ts";
 import { Source } from "../syntax/source.ts";
-import { itemsOf } from "./ast.ts";
+import { itemsOf, nodesIn } from "./ast.ts";
 import type { Catalog } from "./catalog.ts";
 import { resultFields, withoutStars } from "./columns.ts";
 import { checkBeyondTypes, describe, describeMacros, rejection, type Description } from "./describe.ts";
 import type { Rewritten } from "./edits.ts";
 import { findMacros, type Macros } from "./macros.ts";
 import { SqlMistake, type QueryText, type TypedQuery } from "./model.ts";
-import { analyse } from "./nullability/statement.ts";
+import { analyse, writeOf } from "./nullability/statement.ts";
 import { applyOverride, overrideMistake, readOverrides } from "./overrides.ts";
 import { paramFields } from "./params.ts";
 import type { PostgresError } from "./postgres-error.ts";
@@ -62,14 +62,15 @@ export async function typeQuery(db: PGlite, catalog: Catalog, { command, text }:
     ]);
   }
 
+  const writes = nodesIn(statement).some((node) => writeOf(node) || "TruncateStmt" in node);
   if (command === "copyfrom") {
     if (!isPlainInsert(statement)) throw new SqlMistake(problems.badCopyFrom(opening));
     const values = tokenize(sql.text).findLast((token) => isWord(token, "values"))!;
-    return { text: sql.text.slice(0, values.end), params, columns };
+    return { text: sql.text.slice(0, values.end), params, columns, writes };
   }
   const spelled = withoutStars(result, catalog);
   const isSame = spelled === sql.text || sameResult(description, await describe(db, spelled));
-  return { text: isSame ? spelled : sql.text, params, columns };
+  return { text: isSame ? spelled : sql.text, params, columns, writes };
 }
 
 function parse(macros: Macros, sql: Rewritten): Node {

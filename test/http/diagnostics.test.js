@@ -47,6 +47,7 @@ const cases = [
   [`${get}.cache public, max-age=60`, "AF519"],
   [`${get}.maxbytes 10`, "AF520"],
   [".route GET /clear ClearTodos\n.auth owner_id", "AF521"],
+  [".route GET /take Take\n.sql :many\nWITH gone AS (DELETE FROM todos RETURNING id) TABLE gone", "AF521"],
   ['.route GET /t ListTodos\n.auth owner_id\n.param page_size = "ten"', "AF224"],
   [get + count("GET /todos/count") + count("HEAD /todos/count") + count("GET /todos/") + count("GET /"), ""],
 ];

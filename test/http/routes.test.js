@@ -93,6 +93,19 @@ await onEachDatabase(
     test("a URL's text is decoded once, and read as each input's type", async () => {
       const { body } = await ada(`GET /échos/a%2Fb%2520+'?ids=1&ids=-2&ratio=1e-2&doc={"a":1}`);
       expect(body).toEqual({ word: "a/b%20+'", ids: [1, -2], ratio: 0.01, doc: { a: 1 } });
+      for (const list of ["ids[]=1&ids[]=2", "ids%5B0%5D=1&ids%5B1%5D=2"]) {
+        expect((await ada(`GET /échos/a?${list}`)).body.ids).toEqual([1, 2]);
+      }
+    });
+
+    test.each([
+      ["[12345678901234567891]", "the number 12345678901234567891 cannot be kept exactly: send it as a string"],
+      ["[1e999]", "the number 1e999 cannot be kept exactly: send it as a string"],
+      ["[".repeat(129) + "]".repeat(129), "the JSON is nested more than 128 deep"],
+    ])("JSON that would not come back as it was sent is refused: %#", async (json, message) => {
+      const refusal = { status: 400, body: { message } };
+      expect(await ada("POST /todos", `{"title":"x","extra":${json}}`)).toMatchObject(refusal);
+      expect(await ada(`GET /échos/a?doc=${json}`)).toMatchObject(refusal);
     });
 
     test.each([
@@ -108,6 +121,8 @@ await onEachDatabase(
       ["GET /échos/a?ratio=1e999", undefined, "ratio"],
       ["GET /todos/page", undefined, "page_size"],
       ["DELETE /todos?don=true", undefined, "don"],
+      ["DELETE /todos/1?done=true", undefined, "done"],
+      ["PATCH /todos/1?newPriority=high", undefined, "newPriority"],
       ["DELETE /todos", { done: true }, "done"],
       ["POST /todos", {}, "title"],
       ["POST /todos", { title: null }, "title"],
@@ -171,6 +186,7 @@ test.each([
   ["returns a Response", () => new Response(null, { status: 403 }), 401],
   ["returns an HttpError", () => new HttpError(403, "suspended"), 403],
   ["throws", () => Promise.reject(new Error("SECRET")), 401],
+  ["finds the database down", () => Promise.reject(Object.assign(new Error("SECRET"), { code: "57P01" })), 503],
   ["throws an HttpError", () => Promise.reject(new HttpError(403, "suspended")), 403],
 ])("when auth %s, no query runs", async (_, auth, status) => {
   const { call, queries } = faked({ auth });
@@ -191,7 +207,8 @@ test("mistakes in the options fail at once", () => {
 test.each([
   ["GET /todos/1", "no-store", null],
   ["GET /todos/2", "no-store", null],
-  ["GET /todos/cards", "private, max-age=5400", "Authorization, Cookie"],
+  ["GET /todos/cards", "private, max-age=5400", "Authorization, Cookie, x-user"],
+  ["GET /todos/page?page_size=1", "private, max-age=60", "Authorization, Cookie, x-user"],
   ["GET /todos/cards?done=7", "no-store", null],
   ["GET /stats/count", "public, max-age=300", null],
   ["GET /stats/fresh", "no-cache", null],
@@ -318,7 +335,8 @@ test("as middleware it leaves other requests to the app, and sees what earlier m
   app.use(routes.listener).put("/todos/:id", (_, response) => response.json("hand-written"));
   const base = await listen(app);
   expect((await outcome(fetch(`${base}/todos/1`, { method: "PUT" }))).body).toBe("hand-written");
-  expect((await fetch(`${base}/todos/cards`)).headers.get("vary")).toBe("Authorization, Cookie, Accept-Language");
+  // Nothing shows what `raw.user` came from.
+  expect((await fetch(`${base}/todos/cards`)).headers.get("vary")).toBe("*, Accept-Language");
   expect((await fetch(`${base}/todos`, { method: "POST", body: new URLSearchParams({ title: "a" }) })).status).toBe(
     415,
   );

@@ -54,6 +54,7 @@ Creates a todo. It belongs to the caller */ alone.
 .route GET /todos/page ListTodos
 .auth ownerId
 .mapall options
+.cache max-age=60
 
 .route DELETE /todos/{id} DeleteTodo
 .auth ownerId

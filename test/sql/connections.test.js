@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { drizzle as drizzlePg } from "drizzle-orm/node-postgres";
 import { integer, pgTable } from "drizzle-orm/pg-core";
 import { drizzle as drizzlePglite } from "drizzle-orm/pglite";
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import * as sql from "agentflow/sql";
 import { connect, freePort, launch, onEachDatabase, serverFolder } from "../support/postgres.js";
@@ -97,13 +98,44 @@ await onEachDatabase(
       await expect(sql.withDatabase(asTenant(database.db), {}, listNotes)).rejects.toThrow('"app.tenant" has no value');
     });
 
-    if (!isReal) return;
+    test("a role that does not exist is the server's fault", async () => {
+      const failing = sql.transaction(database.db, (tx) => sql.setLocal(tx, { role: "nobody" }));
+      expect(await failing.catch(sql.classifyError)).toMatchObject({ kind: "internal" });
+    });
 
     async function checkOut() {
+      if (!isReal) return database.db;
       const client = await database.db.connect();
       onTestFinished(() => client.release());
       return client;
     }
+
+    test.each([
+      ["a statement on db", (db) => insert(db, { id: 2 })],
+      ["a transaction on db", (db) => sql.transaction(db, (inner) => insert(inner, { id: 2 }))],
+      ["the outer tx in a nested transaction", (_, tx) => sql.transaction(tx, () => insert(tx, { id: 2 }))],
+    ])("on one connection, awaiting %s fails the transaction and holds up nobody", async (_, slip) => {
+      const db = await checkOut();
+      const failing = sql.transaction(db, (tx) => insert(tx, { id: 1 }).then(() => slip(db, tx)));
+      const bystander = sleep(10).then(() => insert(db, { id: 3 }));
+      await Promise.all([expect(failing).rejects.toThrow("give it that transaction's `tx`"), bystander]);
+      expect(await ids()).toEqual(["3"]);
+    });
+
+    test("a statement on db that the transaction does not await runs after it", async () => {
+      const db = await checkOut();
+      let later;
+      const failing = sql.transaction(db, async (tx) => {
+        later = insert(db, { id: 1 });
+        await insert(tx, { id: 2 });
+        throw new Error("changed my mind");
+      });
+      await expect(failing).rejects.toThrow("changed my mind");
+      await later;
+      expect(await ids()).toEqual(["1"]);
+    });
+
+    if (!isReal) return;
 
     test("tenants stay apart on a single client too", async () => expectTenantsApart(await checkOut()));
 
@@ -135,6 +167,28 @@ await onEachDatabase(
       await Promise.all(Array.from({ length: 40 }, (_, id) => insert(pool, { id })));
       expect(await ids()).toHaveLength(40);
       await expectTenantsApart(pool);
+    });
+
+    test("a server that goes away is unavailable, and does not end a process that has no error listener", async () => {
+      const pool = new pg.Pool({ connectionString: database.server.url });
+      const client = new pg.Client(database.server.url);
+      onTestFinished(() => Promise.all([pool.end(), client.end()]));
+      await client.connect();
+      const kindOf = (db, text) => sql.runSql(db, text).catch((error) => sql.classifyError(error).kind);
+      await Promise.all([pool, pool, client].map((db) => sql.runSql(db, "SELECT 1")));
+      const running = kindOf(pool, "SELECT pg_sleep(60)");
+      await database.server.restart(async () => {
+        const kinds = await Promise.all([running, kindOf(pool, "SELECT 1"), kindOf(client, "SELECT 1")]);
+        expect(kinds).toEqual(["unavailable", "unavailable", "unavailable"]);
+      });
+      expect(await listNotes(pool)).toHaveLength(2);
+    });
+
+    test("a pool that has no connection to spare in time is unavailable", async () => {
+      const pool = connect(database.server.url, { max: 1, connectionTimeoutMillis: 500 });
+      onTestFinished(() => pool.end());
+      const starved = sql.transaction(pool, () => listNotes(pool));
+      expect(await starved.catch(sql.classifyError)).toMatchObject({ kind: "unavailable" });
     });
 
     test("a server that goes away mid-transaction is unavailable, and the pool recovers", async () => {

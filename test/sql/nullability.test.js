@@ -15,7 +15,7 @@ const schema = `${randomSchema}
 
 const left = "users u LEFT JOIN posts p ON p.user_id = u.id";
 
-/** Each statement with its columns, in which `?` marks those that may be null. */
+/** Each statement with its columns, in which `?` marks those that may be null, and `[?]` arrays whose items may be. */
 const cases = [
   ["id name bio?", "SELECT id, name, bio FROM users"],
   ["name score?", `SELECT u.name, p.score FROM ${left}`],
@@ -50,6 +50,9 @@ const cases = [
   ["id? score", "INSERT INTO posts VALUES (1, 1, 1, now()) RETURNING WITH (OLD AS new, NEW AS n) new.id, n.score"],
   ["id?", "SELECT id FROM legacy"],
   ["a? b", "SELECT @x::int AS a, @y::int AS b WHERE @x IS NULL"],
+  ["a[?] b c[?]?", "SELECT array_append('{}', bio) a, array_prepend(name, NULL) b, ARRAY[name] || bio c FROM users"],
+  ["a[?]? b[?]?", "SELECT regexp_match(name, '(a)|(b)') AS a, (ARRAY[bio])[:1] AS b FROM users"],
+  ["a b[?]", "SELECT string_to_array(name, ',') AS a, string_to_array(name, ',', '') AS b FROM users"],
   ["sum id?", "-- not null: sum\nSELECT sum(score), 1 AS id FROM posts; -- nullable: id\n"],
 ];
 
@@ -74,7 +77,7 @@ function columnsOf(file, index) {
   const [, members] = new RegExp(`Q${index}Row (?:= )?\\{([^}]*)\\}`).exec(project.read(file));
   return Array.from(
     members.matchAll(/(\w+): (.*?);/g),
-    ([, name, type]) => name + (type.endsWith("| null") ? "?" : ""),
+    ([, name, type]) => name + (type.includes("| null)[]") ? "[?]" : "") + (type.endsWith("| null") ? "?" : ""),
   );
 }
 

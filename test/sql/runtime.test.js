@@ -22,7 +22,7 @@ const roundTrips = [
   ["int8", sql.int8, [0, -Number.MAX_SAFE_INTEGER]],
   ["int8", sql.int8String, ["9223372036854775807"]],
   ["float8", sql.float, [0.1, 1e300]],
-  ["numeric", sql.numeric, ["12345678901234567890.1230", "NaN"]],
+  ["numeric", sql.numeric, ["12345678901234567890.1230"]],
   ["bool", sql.bool, [true, false]],
   ["text", sql.text, ["", "NULL", "é😀\n", "\uFEFFmarked"]],
   ["bytea", sql.bytea, ["", "AP+A"]],
@@ -108,6 +108,9 @@ await onEachDatabase(
       ["text", sql.text, undefined, "is required"],
       ["date", sql.date, "2030-02-30", "expected a date such as 2030-01-31"],
       ["timestamptz", sql.timestamptz, "2030-01-31T09:30:00", expect.stringContaining("with its offset")],
+      ["timestamp", sql.timestamp, "2030-01-31T09:30:00+99:00", expect.stringContaining("expected a date and time")],
+      ["numeric", sql.numeric, "NaN", expect.stringContaining("expected a decimal number")],
+      ["numeric", sql.numeric, "Infinity", expect.stringContaining("expected a decimal number")],
       ["inet", sql.text, "nope", "is not a valid value"],
       ["jsonb", sql.json, "\0", "is not a valid value"],
     ])("a bad %s names its argument", async (type, codec, value, message) => {
@@ -118,6 +121,7 @@ await onEachDatabase(
     test.each([
       ["9007199254740993::int8", sql.int8, "does not fit"],
       ["to_json(ARRAY[-9007199254740993])", sql.json, "does not fit"],
+      ["'[1e999]'::json", sql.json, "does not fit"],
       ["'NaN'::float8", sql.float, "no JSON form"],
       ["NULL", sql.text, "found NULL"],
       ["ARRAY[[1]]", sql.array(sql.int4), "dimensions"],
@@ -132,6 +136,20 @@ await onEachDatabase(
       expect(await insert(database.db, { id: 1 })).toBe(1);
       expect(await failure({ id: 1 })).toEqual({ kind: "conflict", message: "it already exists" });
       expect(await failure({ id: 2, size: 0 })).toEqual({ kind: "invalid", message: "a value is not allowed" });
+    });
+
+    test.each([
+      ["SELECT now() AT TIME ZONE $1::text", "Mars"],
+      ["SELECT substr('abc', 1, $1::int)", "-1"],
+      ["SELECT int4range($1, 1)", "2"],
+      ["SELECT to_tsquery($1)", "two words"],
+      ["SELECT to_tsquery($1)", "one &"],
+      ["SELECT to_tsquery($1)", "(one"],
+      ["SELECT to_tsquery($1)", "'one"],
+      ["SELECT array_fill(0, ARRAY[$1::int])", "2000000000"],
+      ["INSERT INTO items SELECT unnest($1::int[]) ON CONFLICT (id) DO UPDATE SET size = 1", "{2,2}"],
+    ])("%s blames the value %s, and not the server", async (text, value) => {
+      expect(await sql.runSql(database.db, text, [value]).catch(sql.classifyError)).toMatchObject({ kind: "invalid" });
     });
 
     test("a nested transaction rolls back alone", async () => {

@@ -77,7 +77,7 @@ export function createProject(files = {}, { packages = [] } = {}) {
         writeFileSync(path(name), isText ? content : JSON.stringify(content, null, 2));
       }
     },
-    af: (...args) => run(process.execPath, [afBinary, ...args], { cwd: root }),
+    af: (...args) => run(process.execPath, ["--liftoff-only", afBinary, ...args], { cwd: root }),
     tsc: (...args) =>
       run(process.execPath, [join(repository, "node_modules/typescript/bin/tsc"), ...args], { cwd: root }),
     /** Imports one of the project's TypeScript modules, as it is on disk now. */

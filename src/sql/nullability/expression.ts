@@ -1,7 +1,7 @@
 import type { A_Expr, CaseExpr, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import { functionName, itemsOf, namesOf, nodesIn, targetsOf } from "../ast.ts";
 import { assuming, comparisons } from "./conditions.ts";
-import { callValue, isAggregate } from "./functions.ts";
+import { callValue, isAggregate, mayAddNull } from "./functions.ts";
 import { anyOf, bindingsOf, findColumn, nested, present, unknown, type Scope, type Value } from "./scope.ts";
 
 export function valueOf(node: Node | undefined, scope: Scope): Value {
@@ -28,6 +28,7 @@ export function valueOf(node: Node | undefined, scope: Scope): Value {
   if ("CaseExpr" in node) return caseValue(node.CaseExpr, scope);
   if ("SubLink" in node) return subqueryValue(node.SubLink, scope);
   if ("A_ArrayExpr" in node) return arrayOf(valuesOf(node.A_ArrayExpr.elements));
+  if ("A_Indirection" in node) return { ...anyOf([valueOf(node.A_Indirection.arg, scope)]), ...unknown };
   if ("FuncCall" in node) {
     const { args, agg_filter } = node.FuncCall;
     return callValue(node.FuncCall, valuesOf(args, assuming(agg_filter, scope)), scope);
@@ -40,7 +41,7 @@ function firstPresent(values: Value[]): Value {
 }
 
 function arrayOf(items: Value[]): Value {
-  return { nullable: false, isSimple: false, nullableItems: items.some((item) => item.nullable || item.nullableItems) };
+  return { nullable: false, isSimple: false, nullableItems: items.some(mayAddNull) };
 }
 
 const numbersAndBool = /^(?:int[248]|float[48]|numeric|bool)$/;
@@ -63,7 +64,8 @@ const totalOnSimpleTypes = new Set(["+", "-", "*", "/", "%", "^", "&", "|", "<<"
 
 function operatorValue({ kind, name, lexpr, rexpr }: A_Expr, scope: Scope): Value {
   if (kind === "AEXPR_DISTINCT" || kind === "AEXPR_NOT_DISTINCT") return present;
-  const operands = anyOf([...itemsOf(lexpr), ...itemsOf(rexpr)].map((operand) => valueOf(operand, scope)));
+  const values = [...itemsOf(lexpr), ...itemsOf(rexpr)].map((operand) => valueOf(operand, scope));
+  const operands = anyOf(values);
   const operator = namesOf(name).at(-1)!;
   if (scope.context.catalog.userDefined.has(operator)) return unknown;
   if (kind === "AEXPR_NULLIF") return { ...operands, nullable: true };
@@ -71,6 +73,8 @@ function operatorValue({ kind, name, lexpr, rexpr }: A_Expr, scope: Scope): Valu
   if (kind === "AEXPR_OP_ANY" || kind === "AEXPR_OP_ALL") return { ...present, nullable: true };
   if (kind !== "AEXPR_OP" || comparisons.has(operator)) return { ...present, nullable: operands.nullable };
   if (operator === "->>" || operator === "#>>") return { ...present, nullable: true };
+  const appendsNull = operator === "||" && !operands.isSimple && values.some((item) => item.isSimple && item.nullable);
+  if (appendsNull) return { ...operands, nullableItems: true };
   return totalOnAnyType.has(operator) || (totalOnSimpleTypes.has(operator) && operands.isSimple) ? operands : unknown;
 }
 

@@ -23,8 +23,8 @@ const total = words(`
 
 /** The same, with results that are not simple. */
 const totalComplex = words(`
-  to_json to_jsonb row_to_json array_to_json jsonb_set jsonb_strip_nulls array_append array_prepend array_cat array_remove
-  string_to_array regexp_split_to_array decode sha256`);
+  to_json to_jsonb row_to_json array_to_json jsonb_set jsonb_strip_nulls array_cat array_remove
+  regexp_split_to_array decode sha256`);
 
 /** Aggregates that skip nulls, and those that collect them. Both give null when there are no rows. */
 const reducing = words("min max sum avg bool_and bool_or every bit_and bit_or string_agg");
@@ -50,6 +50,9 @@ function hasRows({ over, agg_filter }: FuncCall, scope: Scope): boolean {
   return !over.name && !over.refname && !((over.frameOptions ?? 0) & explicitFrame);
 }
 
+/** Whether an array that takes in this item, or the items of this array, may then hold a null. */
+export const mayAddNull = (value: Value) => value.nullable || value.nullableItems === true;
+
 const constant = (node: Node | undefined) => (node && "A_Const" in node ? node.A_Const : undefined);
 
 export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
@@ -60,7 +63,7 @@ export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
   if (buildsJson.has(name)) return { nullable: false, isSimple: false };
   if (total.has(name)) return { nullable: all.nullable, isSimple: all.isSimple || args.length === 0 };
   if (reducing.has(name)) return { ...first, nullable: first.nullable || !hasRows(call, scope) };
-  if (collecting.has(name)) return { ...unknown, nullable: !hasRows(call, scope), nullableItems: first.nullable };
+  if (collecting.has(name)) return { ...unknown, nullable: !hasRows(call, scope), nullableItems: mayAddNull(first) };
   if (name === "array_remove" && constant(call.args?.[1])?.isnull) return { ...first, nullableItems: false };
   if (totalComplex.has(name)) return { ...all, isSimple: false };
   switch (name) {
@@ -68,6 +71,21 @@ export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
     case "lower":
     case "upper":
       return first.isSimple ? first : unknown;
+    case "array_append":
+    case "array_prepend": {
+      const [array = unknown, item = unknown] = name === "array_append" ? args : args.toReversed();
+      return { nullable: false, isSimple: false, nullableItems: array.nullableItems === true || mayAddNull(item) };
+    }
+    // A third argument is the text that stands for null.
+    case "string_to_array":
+      return { nullable: first.nullable, isSimple: false, nullableItems: args.length > 2 };
+    // A group that takes no part in the match is null.
+    case "regexp_match":
+    case "regexp_matches":
+      return { ...unknown, nullableItems: true };
+    case "array_fill":
+    case "array_replace":
+      return { ...unknown, nullableItems: args.some(mayAddNull) };
     case "concat_ws":
       return { nullable: first.nullable, isSimple: true };
     case "current_setting":
