@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { HttpError, invalidRequest, readJson } from "agentflow/http";
 import type { Endpoint, ErrorResponse, HttpRequest, Incoming, Reply } from "agentflow/http";
 import { Chats } from "./chats.ts";
-import { safeMessageOf, withoutSecrets } from "./guard.ts";
+import { safeMessageOf, withoutSecrets } from "./secrets.ts";
 import type { LiveProject } from "./live-project.ts";
 import { generatedCodeOf, preview, schemasOf } from "./preview.ts";
 import type { Answers } from "./protocol.ts";

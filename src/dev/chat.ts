@@ -6,7 +6,7 @@ import type { AgentSetup } from "../workbench/build-agent.ts";
 import { Conversation, jsonOrText, type Exchange } from "../workbench/conversation.ts";
 import { printTest, saveTest } from "../workbench/save-test.ts";
 import type { Workspace } from "../workbench/workspace.ts";
-import { safeMessageOf } from "./guard.ts";
+import { safeMessageOf } from "./secrets.ts";
 import { findItem, fingerprintOf, idOf } from "./items.ts";
 import type { Answers, Update } from "./protocol.ts";
 import type { Requests } from "./requests.ts";

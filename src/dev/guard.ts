@@ -1,6 +1,5 @@
 // The server runs tools and spends the user's keys, so only its own page may talk to it.
 import type { IncomingMessage } from "node:http";
-import { messageOf } from "../workbench/run-test.ts";
 
 const policy = [
   "default-src 'none'",
@@ -29,23 +28,4 @@ export function refusalOf({ headers, method, url }: IncomingMessage): string | u
   const followsLink = method === "GET" && url === "/" && headers["sec-fetch-mode"] === "navigate";
   const isOwn = (origin === undefined || origin === `http://${host}`) && (site === "none" || site === "same-origin");
   return isOwn || followsLink ? undefined : "af dev answers only its own page";
-}
-
-/** Shorter values, such as `postgres`, are also ordinary words. */
-const minSecretLength = 12;
-
-/** JSON for the page. Providers and tools may quote a key, and a user's module may set one at any time. */
-export function withoutSecrets(value: unknown): string {
-  const secrets = Object.keys(process.env)
-    .filter((name) => /KEY|TOKEN|SECRET|PASSWORD/i.test(name))
-    .map((name) => process.env[name]!.trim())
-    .filter((secret) => secret.length >= minSecretLength);
-  return JSON.stringify(value, (_, part: unknown) =>
-    typeof part === "string" ? secrets.reduce((text, secret) => text.replaceAll(secret, "[hidden]"), part) : part,
-  );
-}
-
-/** An error may also quote an address that has a password in it. */
-export function safeMessageOf(error: unknown): string {
-  return messageOf(error).replace(/(?<=:\/\/)[^\s/]+(?=@)/g, "[hidden]");
 }

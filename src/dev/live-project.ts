@@ -9,7 +9,7 @@ import { watch } from "../watch/watch.ts";
 import { pickModel } from "../workbench/models.ts";
 import type { ToolSources } from "../workbench/toolbox.ts";
 import { openWorkspace, type Workspace } from "../workbench/workspace.ts";
-import { safeMessageOf } from "./guard.ts";
+import { safeMessageOf } from "./secrets.ts";
 import { parseMarked } from "./marks.ts";
 import { outlineOf } from "./outline.ts";
 import type { Outline, Values } from "./protocol.ts";

@@ -58,6 +58,7 @@ export function outlineOf(workspace: Workspace, hasToolsModule: boolean): Pick<O
       case "agent": {
         const { tools, output, maxTurns, serve, user } = declaration;
         const team = workspace.teamOf(declaration);
+        const hasSql = [...team.tools.values()].some((used) => used.kind === "tool" && used.tool.link);
         return {
           facts: present(
             ...tools.map(nameOf),
@@ -66,7 +67,7 @@ export function outlineOf(workspace: Workspace, hasToolsModule: boolean): Pick<O
             serve && showAddress(serve),
           ),
           input: formOf(team.input),
-          caller: callerOf(declaration, team.caller.fields),
+          ...((hasSql || hasToolsModule) && { caller: callerOf(declaration, team.caller.fields) }),
           agent: { hasUserPrompt: user !== undefined, fingerprint: fingerprintOf(declaration, workspace) },
         };
       }

@@ -8,7 +8,7 @@ import { outputPathOf } from "../emit/header.ts";
 import { renderPrompt } from "../workbench/build-agent.ts";
 import { requireFit } from "../workbench/inputs.ts";
 import type { Workspace } from "../workbench/workspace.ts";
-import { safeMessageOf } from "./guard.ts";
+import { safeMessageOf } from "./secrets.ts";
 import { findItem } from "./items.ts";
 import type { LiveProject } from "./live-project.ts";
 import { piecesOf } from "./marks.ts";
@@ -51,6 +51,10 @@ export async function schemasOf(workspace: Workspace, id: string): Promise<Provi
 }
 
 export async function generatedCodeOf(workspace: Workspace, id: string): Promise<Answers["code"]> {
-  const path = outputPathOf(findItem(workspace, id).section.source.path);
-  return { file: showPath(path), text: (await workspace.generatedCode(path)) ?? "" };
+  const declaration = findItem(workspace, id);
+  const path = outputPathOf(declaration.section.source.path);
+  const text = (await workspace.generatedCode(path)) ?? "";
+  const names = Object.values((declaration.kind === "route" && declaration.link?.query.exports) || declaration.exports);
+  const first = [...text.matchAll(/^export \w+ ([^\s<(:]+)/gm)].find(([, name]) => names.includes(name!));
+  return { file: showPath(path), text, start: first?.index ?? 0 };
 }

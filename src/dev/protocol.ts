@@ -6,7 +6,7 @@ export type Values = { [name: string]: Json };
 
 export interface Outline {
   name: string;
-  /** Grows with each compilation. */
+  /** Grows with each compilation, and across restarts. */
   revision: number;
   items: Item[];
   problems: Problem[];
@@ -111,7 +111,8 @@ export type Update = { index: number } & ({ entry: Entry } | { append: "text" | 
 export interface Answers {
   render: RenderedPrompt[];
   schemas: ProviderSchema[];
-  code: { file: string; text: string };
+  /** `start` is where the item's own code begins. */
+  code: { file: string; text: string; start: number };
   call: Trial;
   request: Trial;
   reset: null;

@@ -1,6 +1,7 @@
 // Turns a run's events into the entries that the page draws.
 import { partsOf, textOf, type AgentEvent, type RunResult } from "agentflow/agent";
 import type { CallEntry, Entry, TurnEntry, Update } from "./protocol.ts";
+import { splitSafely } from "./secrets.ts";
 
 /** Calls run one at a time, so each step lasts from the end of the one before it. */
 export class Timeline {
@@ -10,6 +11,7 @@ export class Timeline {
   readonly #stepEnds = new Map<string, number>();
   #send: (update: Update) => void = () => {};
   #turn: TurnEntry | undefined;
+  #held = { text: "", thinking: "" };
   #startedAt = 0;
   #lastStepEnd = 0;
   /** The time that the exchange has taken, without that of the person. */
@@ -30,8 +32,12 @@ export class Timeline {
   note(event: AgentEvent, agent: string): void {
     switch (event.type) {
       case "text":
-      case "thinking":
-        return this.#send({ index: this.#indexes.get(this.#openTurn(agent))!, append: event.type, text: event.text });
+      case "thinking": {
+        const index = this.#indexes.get(this.#openTurn(agent))!;
+        const [text, held] = splitSafely(this.#held[event.type] + event.text);
+        this.#held[event.type] = held;
+        return this.#send({ index, append: event.type, text });
+      }
       case "tool_call_end": {
         this.#openTurn(agent);
         const { callId, name, arguments: args } = event;
@@ -82,7 +88,10 @@ export class Timeline {
   }
 
   #openTurn(agent: string): TurnEntry {
-    if (!this.#turn) this.put((this.#turn = { kind: "turn", agent, text: "", thinking: "" }));
+    if (this.#turn) return this.#turn;
+    this.#turn = { kind: "turn", agent, text: "", thinking: "" };
+    this.#held = { text: "", thinking: "" };
+    this.put(this.#turn);
     return this.#turn;
   }
 

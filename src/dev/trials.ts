@@ -10,7 +10,7 @@ import type { Shape } from "../analysis/shape.ts";
 import { UserError } from "../project/errors.ts";
 import { implementationOf } from "../workbench/toolbox.ts";
 import { folderOf } from "../workbench/workspace.ts";
-import { safeMessageOf } from "./guard.ts";
+import { safeMessageOf } from "./secrets.ts";
 import { findItem } from "./items.ts";
 import type { LiveProject } from "./live-project.ts";
 import type { Trial, Values } from "./protocol.ts";

@@ -174,6 +174,7 @@ describe.runIf(chromium)("af dev in a browser", () => {
     await shows(".grid", '"input_schema"');
     await page.keyboard.press("End");
     await shows(".code", "export const trackTool");
+    expect(await page.locator(".pane").evaluate((pane) => pane.scrollTop)).toBeGreaterThan(0);
   });
 
   test("the page says when the server has stopped", async () => {

@@ -8,16 +8,29 @@ import { shop } from "./shop.js";
 import { nobody, startDev } from "./support.js";
 
 const tools = (body) => ({ "lib/tools.js": `export function track() { ${body} }` });
-const project = createProject({ ...shop, ...tools('return "in Oslo";') });
+const speller = `export default {
+  provider: "test",
+  id: "speller",
+  async generate({ onDelta }) {
+    const content = "A dummy, " + process.env.SHOP_API_KEY + "!";
+    for (const text of content) onDelta({ type: "text", text });
+    return { message: { role: "assistant", content } };
+  },
+};`;
+const project = createProject({ ...shop, "speller.ts": speller, ...tools('return "in Oslo";') });
 const key = "dummy-key-0123456789";
 const support = { id: "support.af/agent/support", input: { shop: "Acme" }, model: "model.ts", ...nobody };
 const track = { id: "support.af/tool/track", input: { id: 1 }, ...nobody };
 let dev;
 
 beforeAll(async () => {
-  dev = await startDev(project, ["--model", "model.ts", "--seed", "seed.sql", "--tools", "lib/tools.js"], {
-    SHOP_API_KEY: key,
-  });
+  dev = await startDev(
+    project,
+    ["--model", "model.ts", "--model", "speller.ts", "--seed", "seed.sql", "--tools", "lib/tools.js"],
+    {
+      SHOP_API_KEY: key,
+    },
+  );
 });
 
 async function get(path, headers) {
@@ -72,6 +85,14 @@ describe("safety", () => {
     expect(await dev.turn({ chat, message: "track 1" })).toContainEqual(
       expect.objectContaining({ status: "failed", cause }),
     );
+  });
+
+  test("a key that a model streams letter by letter is hidden too", async () => {
+    const { chat } = await dev.ask("start", { ...support, model: "speller.ts" });
+    const lines = (await (await dev.post("turn", { chat, message: "Spell it" })).text()).trim().split("\n");
+    const pieces = lines.map((line) => JSON.parse(line)).filter(({ append }) => append);
+    expect(pieces.length).toBeGreaterThan(1);
+    expect(pieces.map((piece) => piece.text).join("")).toBe("A dummy, [hidden]!");
   });
 
   test("a provider gets the key, and the page does not, even in the provider's error", async () => {
@@ -185,6 +206,56 @@ describe("trying things", () => {
     });
     expect((await dev.ask("code", { id: "draft/a.af/agent/a" })).message).toContain("does not compile");
   });
+});
+
+test("a subagent's approval, a .user prompt and an output go through the timeline into a test", async () => {
+  const team = createProject({
+    "desk.af": `.title Ticket
+Refund <!order>.
+
+.tool refund
+.approve
+Refunds the order.
+
+.output verdict
+.field paid bool
+
+.agent desk
+.user Ticket
+.tools clerk
+.returns verdict
+
+.agent clerk
+.tools refund
+Pays refunds.
+`,
+    "tools.ts": 'export const refund = () => "paid";',
+    "model.ts": `import { scriptedModel } from "agentflow/testing";
+export default scriptedModel([
+  { thinking: "Ask the clerk.", calls: [{ name: "clerk", args: { task: "Pay it" } }] },
+  { calls: [{ name: "refund", args: {} }] },
+  "It is paid.",
+  { output: { paid: true } },
+]);`,
+  });
+  const own = await startDev(team, ["--model", "model.ts", "--tools", "tools.ts"]);
+  const { chat } = await own.ask("start", { ...support, id: "desk.af/agent/desk", input: { order: "A1" } });
+  const paused = await own.turn({ chat });
+  expect(paused).toMatchObject([
+    { kind: "turn", agent: "desk", thinking: "Ask the clerk." },
+    { name: "clerk", status: "running" },
+    { kind: "turn", agent: "clerk" },
+    { name: "refund", status: "needs approval" },
+  ]);
+  expect(await own.turn({ chat, decision: { callId: paused[3].callId, approved: true, reason: "" } })).toMatchObject([
+    { name: "refund", status: "done", result: "paid" },
+    { agent: "clerk", text: "It is paid." },
+    { name: "clerk", status: "done" },
+    { agent: "desk", text: '{"paid":true}' },
+    { kind: "total", turns: 2 },
+  ]);
+  expect((await own.ask("save", { chat, name: "Pays" })).text).toContain(".expect output.paid eq true");
+  expect((await team.af("test")).output).toContain("1 passed");
 });
 
 test.each([

@@ -1,5 +1,5 @@
 // An agent's chat, which goes on while another view is shown.
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Answers, Entry, TurnEntry, Update } from "../protocol.ts";
 import type { Requests } from "../requests.ts";
 import { ask, takeTurn } from "./api.ts";
@@ -97,8 +97,10 @@ export function useChat(id: string): [ChatState, () => void] {
   const [, redraw] = useState({});
   const chat = chats.get(id) ?? new ChatState();
   chats.set(id, chat);
-  chat.redraw = () => redraw({});
-  useEffect(() => () => void (chat.redraw = () => {}), [chat]);
+  useLayoutEffect(() => {
+    chat.redraw = () => redraw({});
+    return () => void (chat.redraw = () => {});
+  }, [chat]);
   function restart(): void {
     chat.stop();
     chats.delete(id);

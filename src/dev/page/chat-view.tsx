@@ -53,7 +53,7 @@ export function ChatView({ item, outline }: ViewProps) {
           <IdentityForm item={item} identity={setup} onChange={setIdentity} />
         </fieldset>
         {chat.setup && <p class="help">Start a new chat to change these.</p>}
-        <ResetDatabase />
+        {item.caller && <ResetDatabase />}
       </form>
       <div class="chat">
         <Timeline chat={chat} hasModel={model !== undefined} />

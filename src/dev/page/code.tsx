@@ -1,6 +1,7 @@
 /** @jsxImportSource preact */
 // Just enough colour to find one's way. Each group of a pattern is named for its class.
 import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
 
 const quoted = String.raw`"(?:[^"\\\n]|\\.)*"`;
 const keywords = "import|export|from|type|interface|class|extends|const|let|function|return|new|if|else|for|readonly";
@@ -35,8 +36,11 @@ export function Code({ text, language }: { text: string; language: keyof typeof 
 
 /** Laid out and coloured if it is JSON, and otherwise as it is. */
 export function Data({ text }: { text: string }) {
-  const json = laidOut(text);
-  return json === undefined ? <pre class="code">{text}</pre> : <Code text={json} language="json" />;
+  // A chat is drawn again for each word that streams in.
+  return useMemo(() => {
+    const json = laidOut(text);
+    return json === undefined ? <pre class="code">{text}</pre> : <Code text={json} language="json" />;
+  }, [text]);
 }
 
 /** Undefined unless `text` is a JSON object or list. One with a number that parsing would round is left as it is. */

@@ -68,7 +68,7 @@ export function IdentityForm(props: { item: Item; identity: Identity; onChange(i
         </label>
         <input
           id={id}
-          placeholder="superuser, whom no policy binds"
+          placeholder="superuser (no policies apply)"
           spellcheck={false}
           value={identity.role}
           onInput={({ currentTarget }) => onChange({ ...identity, role: currentTarget.value })}

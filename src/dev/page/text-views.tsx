@@ -1,5 +1,6 @@
 /** @jsxImportSource preact */
 // The views that only show text: schemas, source and generated code.
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { useAnswer } from "./api.ts";
 import { Code, coloured } from "./code.tsx";
 import { Card, Notice, type ViewProps } from "./parts.tsx";
@@ -23,12 +24,18 @@ export function SchemaView({ item, outline }: ViewProps) {
 
 export function GeneratedView({ item, outline }: ViewProps) {
   const { value: code, error } = useAnswer("code", { id: item.id }, outline.revision);
+  const anchor = useRef<HTMLSpanElement | null>(null);
+  useLayoutEffect(() => void anchor.current?.scrollIntoView(), [code === undefined]);
   return (
     <div class={error ? "pane stale" : "pane"} tabIndex={0}>
       <Notice text={error} />
       {code && (
         <Card title={code.file} text={code.text}>
-          <Code text={code.text} language="ts" />
+          <pre class="code">
+            {coloured(code.text.slice(0, code.start), "ts")}
+            <span class="anchor" ref={anchor} />
+            {coloured(code.text.slice(code.start), "ts")}
+          </pre>
         </Card>
       )}
     </div>
