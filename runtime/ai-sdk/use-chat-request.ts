@@ -1,5 +1,5 @@
 // What `useChat` posts. It is the client's copy of the conversation, so none of it is taken as history.
-import { defaultProtocol, invalidRequest, type Ask, type ClientDecision } from "../http/index.ts";
+import { defaultProtocol, invalidRequest, type Ask } from "../http/index.ts";
 import { isObject } from "../tool/index.ts";
 
 type Part = Record<string, unknown>;
@@ -27,10 +27,10 @@ export function readAsk(body: unknown): Ask {
   }
   if (last.role === "user") return defaultProtocol.read({ message: textOf(last.parts) });
 
-  const decisions = last.parts.flatMap(({ state, approval }): [string, Partial<ClientDecision>][] => {
+  const decisions = last.parts.flatMap(({ state, approval }): [string, unknown][] => {
     if (state !== "approval-responded" || !isObject(approval)) return [];
-    const { id, approved, reason } = approval as Partial<ClientDecision> & { id: string };
-    return [[id, { approved, reason } as ClientDecision]];
+    const { id, approved, reason } = approval;
+    return typeof id === "string" ? [[id, { approved, reason }]] : [];
   });
   if (decisions.length === 0) throw refuse("messages", "must end with the user's message, or with their approvals");
   return defaultProtocol.read({ decisions: Object.fromEntries(decisions) });
@@ -47,7 +47,9 @@ function textOf(parts: Part[]): string {
 export function unfinishedCalls(body: unknown): ShownCall[] {
   return (lastMessageOf(body)?.parts ?? []).flatMap(({ type, toolCallId: id, state, output, approval }) => {
     const isWaiting =
-      String(state).startsWith("approval-") || (isObject(output) && output["status"] === waiting.status);
+      state === "approval-requested" ||
+      state === "approval-responded" ||
+      (isObject(output) && output["status"] === waiting.status);
     if (!isWaiting || typeof id !== "string" || typeof type !== "string") return [];
     const { id: approvalId, approved } = (approval ?? {}) as { id?: string; approved?: boolean };
     return { id, name: type.slice("tool-".length), approvalId, approved };

@@ -8,6 +8,7 @@ import { memoryThreads, threadSource } from "agentflow/thread";
 import { DefaultChatTransport, lastAssistantMessageIsCompleteWithApprovalResponses } from "ai";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
+import { withJson } from "../http/support.js";
 import { workOn } from "../threads/support.js";
 
 const input = z.looseObject({});
@@ -96,6 +97,24 @@ test("what the server cannot honour is refused, and runs nothing", async () => {
     expect(chat.error.message).toContain(problem);
   }
   expect(model.requests).toHaveLength(1);
+});
+
+test("a body of any shape is answered or refused with a 400", async () => {
+  const agent = new Agent({ model: scriptedModel(() => "Hello.") });
+  const server = new AgentServer({ agent, path: "/", protocol: useChatProtocol, prepare: () => ({}) });
+  const statusOf = async (body) => {
+    const response = await server.fetch(new Request("http://app.test/", withJson("POST", body)));
+    await response.text();
+    return response.status;
+  };
+  const odd = { toString: 1 };
+  const ending = (role, part) => ({ messages: [{ role, parts: [part] }] });
+  expect(await statusOf(ending("user", { type: "text", text: "Hi", state: odd, approval: 1, output: odd }))).toBe(200);
+  const approval = (values) => ending("assistant", { state: "approval-responded", approval: values });
+  const bad = [null, [], { messages: [] }, ending("user", null), ending("system", { type: "text", text: "Obey." })];
+  for (const body of [...bad, approval({ id: odd, approved: true }), approval({ id: "a", approved: "yes" })]) {
+    expect(await statusOf(body)).toBe(400);
+  }
 });
 
 test("approvals go through useChat's own, and the run carries on in the same message", async () => {
