@@ -1,13 +1,9 @@
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
+import { chromium, launchBrowser } from "../support/browser.js";
 import { repository, run } from "../support/project.js";
 import { startServer } from "./support.js";
 
 const tsx = (name) => ["--import", "tsx", `examples/${name}/main.ts`];
-const chromium = process.env.PATH.split(delimiter)
-  .map((folder) => join(folder, "chromium"))
-  .find(existsSync);
 
 test("the invoice example streams, starts again after a bad date, and narrows its union", async () => {
   const { code, output } = await run(process.execPath, tsx("invoice"), { cwd: repository });
@@ -28,8 +24,7 @@ test("the MCP client reaches only its own caller's notes, and cannot delete one"
 
 test.runIf(chromium)("the useChat page chats and approves in Chromium", async () => {
   const [url] = await startServer(process.execPath, tsx("use-chat"), /http:\S+(?=\n)/, { cwd: repository });
-  const { chromium: driver } = await import("playwright-core");
-  const browser = await driver.launch({ executablePath: chromium, args: ["--disable-gpu", "--disable-quic"] });
+  const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const page = await browser.newPage();
   const errors = [];
