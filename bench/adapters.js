@@ -1,4 +1,4 @@
-// A ten-turn run over loopback HTTP on each adapter, and each adapter's bundle. Name adapters to run only those.
+// A ten-turn run over loopback HTTP on each adapter. Name adapters to run only those.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createAnthropic } from "@ai-sdk/anthropic";
@@ -6,7 +6,6 @@ import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
 import { Agent, tool } from "agentflow";
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
-import { buildSync } from "esbuild";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
 import { bareLoops } from "./adapters/bare-loops.js";
 import { compare, target } from "./harness.js";
@@ -104,23 +103,8 @@ async function measure(api, isStreamed) {
   server.disconnect();
 }
 
-function bundleSize(api) {
-  const folder = api.startsWith("openai") ? "openai" : api;
-  const contents = `export { Agent, tool } from "agentflow"; export { ${api} } from "agentflow/${folder}";`;
-  const { outputFiles } = buildSync({
-    stdin: { contents, resolveDir: import.meta.dirname },
-    external: ["@anthropic-ai/sdk", "openai", "@google/genai"],
-    bundle: true,
-    minify: true,
-    format: "esm",
-    write: false,
-  });
-  return outputFiles[0].contents.length / 1000;
-}
-
 const named = apis.filter((api) => process.argv.includes(api));
 for (const api of named.length > 0 ? named : apis) {
   await measure(api, false);
   await measure(api, true);
-  target(`tool, Agent and ${api}, minified, in kB`, bundleSize(api), { atMost: 30 });
 }

@@ -2,7 +2,7 @@
 import Ajv from "ajv";
 import { type } from "arktype";
 import * as z from "zod";
-import { compare, target } from "./harness.js";
+import { compare, rotating, target } from "./harness.js";
 import { load } from "./project.js";
 
 const { bookTool, importTool } = await load(`
@@ -36,7 +36,14 @@ const row = (n) => ({
 const cases = [
   {
     tool: bookTool,
-    value: { guest: "Grace Hopper", room: "double", nights: 3, rate: 129.5, breakfast: true, note: "Late arrival" },
+    valueOf: (n) => ({
+      guest: `Grace Hopper ${n}`,
+      room: ["single", "double", "suite"][n % 3],
+      nights: n + 1,
+      rate: 129.5 + n,
+      breakfast: n % 2 === 0,
+      note: n % 4 === 3 ? undefined : "Late arrival",
+    }),
     ark: strict({
       guest: "string",
       room: "'single'|'double'|'suite'",
@@ -56,7 +63,7 @@ const cases = [
   },
   {
     tool: importTool,
-    value: { source: "warehouse", rows: Array.from({ length: 200 }, (_, n) => row(n)) },
+    valueOf: (n) => ({ source: "warehouse", rows: Array.from({ length: 200 }, (_, index) => row(n + index)) }),
     ark: strict({
       source: "string",
       rows: strict({
@@ -84,33 +91,38 @@ const cases = [
   },
 ];
 
-for (const { tool, value, ark, zod } of cases) {
-  const text = JSON.stringify(value);
-  const parsed = JSON.parse(text);
+function over(inputs, work) {
+  const next = rotating(inputs);
+  return () => work(next());
+}
+
+for (const { tool, valueOf, ark, zod } of cases) {
+  const texts = Array.from({ length: 8 }, (_, n) => JSON.stringify(valueOf(n)));
+  const values = texts.map((text) => JSON.parse(text));
   const ajv = new Ajv().compile(tool.schema);
   const compiledZod = z.compile(zod);
   const checked = (data) => (ajv(data) ? data : undefined);
 
   const decoding = await compare(
-    `decode ${text.length} bytes`,
+    `decode ${texts[0].length} bytes`,
     {
-      agentflow: () => tool.decode(text),
-      arktype: () => ark(JSON.parse(text)),
-      ajv: () => checked(JSON.parse(text)),
-      "compiled zod": () => compiledZod.parse(JSON.parse(text)),
-      "JSON.parse alone": () => JSON.parse(text),
+      agentflow: over(texts, (text) => tool.decode(text)),
+      arktype: over(texts, (text) => ark(JSON.parse(text))),
+      ajv: over(texts, (text) => checked(JSON.parse(text))),
+      "compiled zod": over(texts, (text) => compiledZod.parse(JSON.parse(text))),
+      "JSON.parse alone": over(texts, (text) => JSON.parse(text)),
     },
     { unit: "ns" },
   );
   target("decode over JSON.parse", decoding.agentflow / decoding["JSON.parse alone"], { atMost: 1.05 });
 
   const { agentflow, ...peers } = await compare(
-    `parse ${text.length} bytes`,
+    `parse ${texts[0].length} bytes`,
     {
-      agentflow: () => tool.parse(parsed),
-      arktype: () => ark(parsed),
-      ajv: () => checked(parsed),
-      "compiled zod": () => compiledZod.parse(parsed),
+      agentflow: over(values, (value) => tool.parse(value)),
+      arktype: over(values, (value) => ark(value)),
+      ajv: over(values, (value) => checked(value)),
+      "compiled zod": over(values, (value) => compiledZod.parse(value)),
     },
     { unit: "ns" },
   );

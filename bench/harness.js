@@ -1,7 +1,7 @@
 // Measures contenders side by side. `--quick` takes fewer and shorter rounds, for finding gaps.
 import { deepStrictEqual } from "node:assert";
 
-const isQuick = process.argv.includes("--quick");
+export const isQuick = process.argv.includes("--quick");
 
 const units = { ns: 1e6, us: 1e3, ms: 1, s: 1e-3 };
 
@@ -23,7 +23,7 @@ export function median(values) {
  * @returns {Promise<Record<string, number>>} Each contender's time for one unit of work.
  */
 export async function compare(title, contenders, options = {}) {
-  const { per = 1, unit = "us", rounds = isQuick ? 5 : 15, roundMs = isQuick ? 40 : 150 } = options;
+  const { per = 1, unit = "us", rounds = isQuick ? 9 : 31, roundMs = isQuick ? 20 : 30 } = options;
   const entries = [];
   let expected;
   for (const [name, work] of Object.entries(contenders)) {
@@ -46,8 +46,11 @@ export async function compare(title, contenders, options = {}) {
 
 /** Gives the engine time to optimise a contender, which large ones need, and finds how many calls fill a round. */
 async function warmUp(entry, roundMs) {
-  const end = performance.now() + 10 * roundMs;
-  while (performance.now() < end) if ((await time(entry)) < roundMs / 2) entry.calls *= 2;
+  const end = performance.now() + 25 * roundMs;
+  while (performance.now() < end) {
+    const fitting = Math.round((entry.calls * roundMs) / (await time(entry)));
+    entry.calls = Math.max(1, Math.min(fitting, entry.calls * 2));
+  }
 }
 
 /** Holds each result, so that the engine cannot skip making it. */
@@ -60,9 +63,18 @@ async function time({ work, isAsync, calls }) {
   return performance.now() - start;
 }
 
+/** Gives the values in turn, so that the engine cannot fold one input into the code under test. */
+export function rotating(values) {
+  let index = 0;
+  return () => values[(index = (index + 1) % values.length)];
+}
+
+let lastTitle;
+
 /** Prints figures that were measured some other way, such as bytes, each as a multiple of the first. */
 export function report(title, figures, unit) {
   const [ours] = Object.values(figures);
+  lastTitle = title;
   console.log(`\n${title}`);
   for (const [name, figure] of Object.entries(figures)) {
     console.log(
@@ -72,12 +84,12 @@ export function report(title, figures, unit) {
   return figures;
 }
 
-/** Prints a measured value against its bound, `{ atLeast }` or `{ atMost }`, and gives whether it holds. */
+/** Prints a measured value against its bound, `{ atLeast }` or `{ atMost }`, as a row of the work last reported. */
 export function target(label, value, { atLeast = -Infinity, atMost = Infinity }) {
   const isMet = value >= atLeast && value <= atMost;
   const bound = atMost === Infinity ? `at least ${atLeast}` : `at most ${atMost}`;
   console.log(`  ${isMet ? "met" : "MISSED"}: ${label} is ${format(value)} (${bound})`);
-  return isMet;
+  process.send?.({ work: lastTitle, label, value: format(value), bound, isMet });
 }
 
 function format(value) {

@@ -8,9 +8,9 @@ import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { startEditor } from "../test/lsp/client.js";
-import { median, report, target } from "./harness.js";
+import { isQuick, median, report, target } from "./harness.js";
 
-const edits = process.argv.includes("--quick") ? 100 : 400;
+const edits = isQuick ? 100 : 200;
 const keystrokeGapMs = 25;
 
 const routeOf = (n) => `

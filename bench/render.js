@@ -1,6 +1,6 @@
 // Generated prompts beside Eta and a hand-written template literal.
 import { Eta } from "eta";
-import { compare, target } from "./harness.js";
+import { compare, rotating, target } from "./harness.js";
 import { load } from "./project.js";
 
 const { Briefing } = await load(`
@@ -46,24 +46,27 @@ function flattened(text) {
   return text;
 }
 
+const inputOf = (length, n) => ({
+  agent: { name: `Sam ${n}`, role: n % 2 ? "support lead" : "returns clerk" },
+  company: `Northpost ${n}`,
+  date: `2030-01-1${n}`,
+  zone: n % 2 ? "Europe/Oslo" : "Asia/Tokyo",
+  user: { name: `Grace ${n}`, email: `grace${n}@example.com`, orders: 12 + n, vip: n % 2 === 0 },
+  language: n % 2 ? "English" : "Japanese",
+  topic: `late parcel ${n}`,
+  note: n % 3 ? `Called ${n} times.` : "",
+  items: Array.from({ length }, (_, count) => ({ title: `Item ${count}`, count: count + n })),
+});
+
 for (const length of [0, 20, 2000]) {
-  const input = {
-    agent: { name: "Sam", role: "support lead" },
-    company: "Northpost",
-    date: "2030-01-31",
-    zone: "Europe/Oslo",
-    user: { name: "Grace", email: "grace@example.com", orders: 12, vip: true },
-    language: "English",
-    topic: "a late parcel",
-    note: "Called twice.",
-    items: Array.from({ length }, (_, count) => ({ title: `Item ${count}`, count })),
-  };
+  const inputs = Array.from({ length: 8 }, (_, n) => inputOf(length, n));
+  const [first, second, third] = [rotating(inputs), rotating(inputs), rotating(inputs)];
   const times = await compare(
     `render 10 variables, 2 conditions and a loop of ${length}`,
     {
-      agentflow: () => flattened(new Briefing(input).toString()),
-      eta: () => flattened(eta.render(template, input)),
-      "by hand": () => flattened(byHand(input)),
+      agentflow: () => flattened(new Briefing(first()).toString()),
+      eta: () => flattened(eta.render(template, second())),
+      "by hand": () => flattened(byHand(third())),
     },
     { unit: "ns" },
   );

@@ -1,5 +1,4 @@
 // Generated routes beside Fastify with pg, on real Postgres over loopback HTTP.
-// POSTGRES_BIN=/usr/lib/postgresql/15/bin node bench/routes.js
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { connect } from "node:net";
@@ -89,10 +88,13 @@ for (const named of [false, true]) {
     ["One row", "/notes/7", 20, 1],
     ["500 rows with timestamps", "/notes", 2, 1.5],
   ]) {
+    // Each server has its own engine to warm.
+    for (const { load } of Object.values(servers)) await load(path, each * 10);
     const contenders = Object.entries(servers).map(([name, { load }]) => [name, () => load(path, each)]);
     const mode = `${named ? "named" : "unnamed"} statements, ${connections} connections`;
     const times = await compare(`${title}, ${mode} (per request)`, Object.fromEntries(contenders), {
       per: connections * each,
+      rounds: 15,
     });
     target("requests a second, against Fastify", times.fastify / times.agentflow, { atLeast });
   }

@@ -52,14 +52,14 @@ const cold = await compare(
     },
     "PGlite's own start": () => node(repository, "--input-type=module", "-e", startPglite),
   },
-  { unit: "ms", rounds: 3 },
+  { unit: "ms", rounds: 3, roundMs: 0 },
 );
 target("the time beside PGlite's start", cold.agentflow / cold["PGlite's own start"], { atMost: 2 });
 
 const warm = await compare(
   "af gen, 200 unchanged queries",
   { agentflow: () => gen(withSql), "200 tools with no SQL": () => gen(withoutSql) },
-  { unit: "ms" },
+  { unit: "ms", rounds: 15 },
 );
 target("the time beside no SQL", warm.agentflow / warm["200 tools with no SQL"], { atMost: 1.1 });
 rmSync(root, { recursive: true });

@@ -1,7 +1,8 @@
 // The cost of each streamed delta, and the memory that streamed runs hold.
 import { setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
-import { Agent } from "agentflow";
+import { Agent, tool } from "agentflow";
+import { fallback, limit, meter, retry } from "agentflow/model";
 import { streamText } from "ai";
 import { compare, report, target } from "./harness.js";
 import { peerFinish, peerModel, usage } from "./instant-models.js";
@@ -109,7 +110,34 @@ for (const [name, create] of Object.entries(contenders)) held[name] = await held
 report("Heap for each of 1,000 concurrent streamed runs", held, "kB");
 target("ours over the AI SDK's", held.agentflow / held["AI SDK"], { atMost: 0.5 });
 
-const shortRun = ours(10, atOnce);
-const before = await heapInKilobytes();
-for (let count = 0; count < 100_000; count++) await shortRun();
-target("heap growth over 100,000 runs, in kB,", (await heapInKilobytes()) - before, { atMost: 500 });
+/** A tool call and a streamed answer, through every model wrapper, under a signal that outlives the runs. */
+function serverRun() {
+  const call = { type: "tool_call", id: "c1", name: "look", arguments: "{}" };
+  const instant = {
+    generate: async ({ messages }) => ({
+      message: { role: "assistant", content: messages.length === 1 ? [call] : word },
+      usage,
+    }),
+  };
+  const model = meter(retry(limit(fallback(instant, instant), { concurrency: 8 })), () => {});
+  const look = tool({ name: "look", description: "Looks.", timeoutMs: 60_000, run: () => word });
+  const agent = new Agent({ model, tools: [look] });
+  const { signal } = new AbortController();
+  return async () => {
+    for await (const event of agent.stream({ message: "Write.", signal })) {
+      if (event.type === "done" && event.result.turns !== 2) throw new Error("a run skipped its tool");
+    }
+  };
+}
+
+const run = serverRun();
+const heap = {};
+for (const [moment, runs] of [
+  ["after 5,000 runs", 5000],
+  ["after 100,000 more", 100_000],
+]) {
+  for (let count = 0; count < runs; count++) await run();
+  heap[moment] = await heapInKilobytes();
+}
+const [before, after] = Object.values(report("Heap of a process that keeps running", heap, "kB"));
+target("growth over 100,000 runs, in kB", after - before, { atMost: 500 });

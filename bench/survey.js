@@ -70,7 +70,7 @@ for (const lines of [2_000, 200_000]) {
       },
       "parsing alone": () => node("--input-type=module", "--eval", parseOnly, root),
     };
-    const times = await compare(`survey of ${lines} lines`, contenders, { unit: "s", rounds: 3, roundMs: 1 });
+    const times = await compare(`survey of ${lines} lines`, contenders, { unit: "s", rounds: 3, roundMs: 0 });
     if (lines === 200_000) target("seconds for 200,000 lines", times.agentflow, { atMost: 3 });
   } finally {
     rmSync(root, { recursive: true });

@@ -1,5 +1,4 @@
 // Durable threads on real Postgres, beside LangGraph with its Postgres checkpointer. The model answers at once.
-//   POSTGRES_BIN=/usr/lib/postgresql/15/bin node bench/threads.js
 // The server is a throwaway one on loopback, with fsync off for every contender.
 import { fork } from "node:child_process";
 import { once } from "node:events";
