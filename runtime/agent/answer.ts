@@ -7,6 +7,7 @@ import {
   type JsonSchema,
   type StandardSchema,
 } from "../tool/index.ts";
+import { absentRemover } from "./absent.ts";
 import type { Awaitable } from "./hooks.ts";
 import { parseOrUndefined } from "./partial-json.ts";
 
@@ -31,7 +32,8 @@ export function answerFormat(
   const name = (isDeclared && output.name) || "answer";
   const heading = `${name}: invalid answer`;
   const parse = standardParser(heading, output);
-  const unwrap = (json: Record<string, unknown>) => (isWrapped ? json["value"] : json);
+  const tidy = isDeclared ? (value: unknown) => value : absentRemover(schema);
+  const unwrap = (json: Record<string, unknown>) => tidy(isWrapped ? json["value"] : json);
   return {
     described: {
       name,

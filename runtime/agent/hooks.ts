@@ -15,6 +15,7 @@ export interface RunInfo<Context = unknown> {
   readonly signal: AbortSignal;
   /** The turn under way, from 1. */
   readonly turn: number;
+  readonly maxTurns: number;
   /** The system prompt and the allowed tools, from the first `beforeTurn` on. */
   readonly system: readonly SystemBlock[];
   readonly tools: readonly Described[];

@@ -76,6 +76,10 @@ export class Run implements RunInfo {
     return this.#controller.signal;
   }
 
+  get maxTurns(): number {
+    return this.setup.maxTurns;
+  }
+
   /** Whether the run has given its result or its error. Work that outlives it must leave no trace. */
   get isOver(): boolean {
     return this.#isOver;

@@ -65,7 +65,7 @@ export async function perform(run: Run, call: CallState, { tool, args }: Ready):
     let value = tool.timeoutMs === undefined ? tool.run(args as never, ctx) : runTimed(tool, args, ctx);
     if (isThenable(value)) value = await value;
     if (call.subagents && (await hasPaused(ctx[callerKey]))) return undefined;
-    return outcomeOfValue(run, value);
+    return outcomeOfValue(run, call, value);
   } catch (error) {
     if (call.subagents && !(error instanceof FatalError) && (await hasPaused(ctx[callerKey]))) return undefined;
     return outcomeOfError(run, call, error);
@@ -103,11 +103,21 @@ async function runTimed(tool: AnyTool, args: unknown, ctx: ToolContext): Promise
   }
 }
 
-function outcomeOfValue(run: Run, value: unknown): ToolOutcome {
+function outcomeOfValue(run: Run, call: CallState, value: unknown): ToolOutcome {
   if (typeof value === "string") return { content: value };
-  if (!isContent(value)) return { content: JSON.stringify(value) ?? "ok" };
+  if (!isContent(value)) return outcomeOfJson(run, call, value);
   const media = unreadableMedia(value.parts, run.setup.capabilities);
   return media ? failed(`The tool ran, but its result has ${media}, which you cannot read.`) : { content: value.parts };
+}
+
+function outcomeOfJson(run: Run, call: CallState, value: unknown): ToolOutcome {
+  try {
+    return { content: JSON.stringify(value) ?? "ok" };
+  } catch (error) {
+    void run.report(error, describeCall(call));
+    // Told only of an error, a model would make the call again.
+    return failed("The tool ran, but its result cannot be shown.");
+  }
 }
 
 function outcomeOfError(run: Run, call: CallState, error: unknown): ToolOutcome {

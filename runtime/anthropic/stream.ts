@@ -114,6 +114,8 @@ const stopReasons: Record<string, StopReason | undefined> = {
 export function toReply(pieces: Received[], exchange: Exchange): Reply {
   const { message } = pieces.at(-1)!;
   const reason = message.stop_reason ?? "end_turn";
+  // Only the beta's types name this reason.
+  if ((reason as string) === "server_timeout") throw exchange.endedEarly();
   if (reason === "schema_enforcement_failed") {
     throw exchange.failure({ message: "the reply did not fit its schema (schema_enforcement_failed)" });
   }

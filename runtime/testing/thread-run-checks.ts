@@ -9,7 +9,7 @@ export const runChecks: ThreadChecks = {
     const seq = await probe.send(ref, "first");
     equal(await probe.isDue(ref), true);
     const claim = await probe.claim(ref);
-    equal([claim.attempts, claim.progress, claim.isCancelled], [1, null, false]);
+    equal([claim.token, claim.attempts, claim.progress, claim.isCancelled], [1, 1, null, false]);
     equal([await probe.isDue(ref), await probe.tryClaim(ref)], [false, null]);
     await probe.save(ref, claim, { status: "done", inbox: [{ seq, status: "done" }], leaseMs: 0 });
     equal([await probe.isDue(ref), await probe.tryClaim(ref)], [false, null]);
@@ -23,7 +23,7 @@ export const runChecks: ThreadChecks = {
       const claims = await Promise.all(Array.from({ length: 8 }, () => probe.tryClaim(ref)));
       const won = claims.filter((claim) => claim !== null);
       equal(
-        won.map(({ attempts }) => attempts),
+        won.map(({ token }) => token),
         [round],
       );
       await probe.save(ref, won[0]!, { leaseMs: 0 });
@@ -40,7 +40,7 @@ export const runChecks: ThreadChecks = {
     equal(await probe.tryClaim(ref), null);
     await probe.save(ref, claim, { leaseMs: 0 });
     const next = await probe.claim(ref);
-    equal([next.run, next.attempts], [claim.run, 5]);
+    equal([next.run, next.attempts], [claim.run, 4]);
   },
 
   async "takes no write from a runner that has been replaced"(probe) {

@@ -1,2 +1,2 @@
-export { migrations } from "./migrations.ts";
+export { migrations } from "./migrations_sql.ts";
 export { postgresThreads, type PostgresThreads, type PostgresThreadsOptions } from "./store.ts";

@@ -34,9 +34,11 @@ export async function conduct(hold: Hold, assignment: Assignment): Promise<RunRe
   }
 
   const hooks: Hooks = {
-    async beforeTurn(messages) {
+    async beforeTurn(messages, { turn, maxTurns }) {
       // Messages wait while earlier ones are unanswered, so that they do not share the fate of one that crashes.
-      if (journal.isCaughtUp && lease.hasMail) arriving.push(...take(hold, await hold.readQueued()));
+      // They also sit out the last turn, on which the model could use no tools for them.
+      const isOpen = journal.isCaughtUp && turn < maxTurns;
+      if (isOpen && lease.hasMail) arriving.push(...take(hold, await hold.readQueued()));
       messages.push(...arriving.splice(0));
     },
     checkpoint: (state, step) => journal.checkpoint(state, step, agent.hasOutput),

@@ -21,6 +21,7 @@ export class Intake {
   /** Those that the model has not answered yet. Any of them may be what makes the run fail. */
   unanswered: InboxMessage[];
   #unsaved: InboxMessage[] = [];
+  readonly #withdrawn: InboxMessage[] = [];
 
   constructor(started: InboxMessage[], unanswered: number[]) {
     this.taken = started;
@@ -40,17 +41,30 @@ export class Intake {
   }
 
   end(status: MessageStatus): Updates {
-    if (status !== "failed" || this.unanswered.length < 2) return mark(this.taken, status);
-    // Nobody knows which was at fault, so each gets a run of its own.
-    const answered = this.taken.filter((message) => !this.unanswered.includes(message));
-    return [...mark(answered, "failed"), ...mark(this.unanswered, "queued")];
+    // Of several, nobody knows which was at fault, so each gets a run of its own.
+    const again = this.unanswered.length > 1 ? this.#withdrawn : [];
+    const ended = this.taken.filter((message) => !again.includes(message));
+    return [...mark(ended, status), ...mark(again, "queued")];
   }
 
   /** If they stayed, a message that fails its run would fail every later one too. */
-  withoutUnanswered(messages: Message[]): Message[] {
+  withdrawUnanswered(messages: Message[]): Message[] {
     const rest = messages.slice();
-    for (const message of this.unanswered.toReversed()) {
-      if (isSame(rest.at(-1), toMessage(message))) rest.pop();
+    const lastTurn = rest.findLastIndex(({ role }) => role === "assistant");
+    const placeOf = (isIt: (other: Message) => boolean) =>
+      rest.findLastIndex((other, place) => place > lastTurn && isIt(other));
+    let isReworded = false;
+    for (const [age, message] of this.unanswered.toReversed().entries()) {
+      const isSaved = !this.#unsaved.includes(message);
+      const seen = toMessage(message);
+      // A hook may have added messages around it.
+      let place = placeOf((other) => isSame(other, seen));
+      // No compactor drops the latest message, so if that is not found, a hook rewords them.
+      isReworded ||= place < 0 && isSaved && age === 0;
+      if (place < 0 && isSaved && isReworded) place = placeOf(({ role }) => role === "user");
+      if (place >= 0) rest.splice(place, 1);
+      // One that lives on in a summary must not enter again.
+      if (place >= 0 || !isSaved) this.#withdrawn.push(message);
     }
     return rest;
   }

@@ -17,7 +17,8 @@ export class Journal {
   #answeredTurns: number;
   /** Whether storage may have open approvals. */
   #hasPending: boolean;
-  /** How many attempts in a row have got no further, this one included. */
+  #onProgress: (() => void) | undefined;
+  /** How many attempts in a row have got no further. This one is included from `countAttempt` on. */
   attempts: number;
 
   constructor(lease: Lease, intake: Intake, state: RunState, attempts: number) {
@@ -29,6 +30,14 @@ export class Journal {
     this.#answeredTurns = state.turns;
     this.#hasPending = state.pending !== undefined;
     this.attempts = attempts;
+  }
+
+  /** Counts a further attempt at a run. It is saved first, since the attempt may crash at once. */
+  async countAttempt(onProgress: (() => void) | undefined): Promise<void> {
+    this.#onProgress = onProgress;
+    const attempts = ++this.attempts;
+    this.#lease.record({ type: "run_start", attempt: attempts });
+    await this.#lease.save(() => ({ attempts }));
   }
 
   /** `hasOutput`: the agent's text is raw JSON, which is no reply. */
@@ -50,6 +59,7 @@ export class Journal {
       const isStored = !step.transcript && !isNewTurn && inbox.length === 0 && (isTurnOver || !pending);
       return isStored ? undefined : { ...step, inbox, ...(remark.trim() && { reply: { content: remark } }) };
     });
+    if (this.attempts === 1) this.#onProgress?.();
   }
 
   /** Whether the model has answered every message that was taken. */
@@ -71,7 +81,7 @@ export class Journal {
 
   fail(error: RunFailure): Promise<void> {
     this.#noteAnswer();
-    const messages = this.#intake.withoutUnanswered(closeConversation(this.#state));
+    const messages = this.#intake.withdrawUnanswered(closeConversation(this.#state));
     return this.#end("failed", { type: "failed", error }, messages);
   }
 

@@ -91,7 +91,7 @@ export class MemoryThread {
     return {
       run: open.record.id,
       token: ++open.token,
-      attempts: ++open.attempts,
+      attempts: open.attempts,
       progress: open.record.progress,
       isCancelled: open.isCancelled,
       thread: this.info,
@@ -104,7 +104,7 @@ export class MemoryThread {
     const identity = { id: crypto.randomUUID(), seq: this.#nextSeq() };
     const record: StoredRun = { ...identity, status: "running", progress: null, startedAt: now(), endedAt: null };
     this.runs.push(record);
-    return { record, token: 0, attempts: 0, leasedUntil: 0, isCancelled: false };
+    return { record, token: 0, attempts: 1, leasedUntil: 0, isCancelled: false };
   }
 
   save({ run, token }: Pick<Claim, "run" | "token">, change: Change): News | undefined {

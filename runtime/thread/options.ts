@@ -24,7 +24,7 @@ export interface RunnerOptions {
   store: ThreadStore;
   /** How long a runner that has died or stalled keeps its thread. A live one renews it. Default 30 s. */
   leaseMs?: number | undefined;
-  /** How many times in a row a run may crash, or meet a retryable error, without getting further. Default 5. */
+  /** How many times in a row a run may crash, or meet a retryable error, without getting further. Default 8. */
   maxAttempts?: number | undefined;
 }
 

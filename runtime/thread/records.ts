@@ -115,6 +115,8 @@ export interface Approval extends PendingCall {
 export type RunEvent =
   /** A runner starts or resumes the run. Text since the last tool call is void. */
   | { type: "run_start"; attempt: number }
+  /** The attempt met a retryable error, and another will follow. */
+  | { type: "interrupted"; error: RunFailure }
   | { type: "message_taken"; message: number; key: string; from: Sender | null }
   | { type: "text"; text: string }
   | ({ type: "tool_call_end" } & ToolCall)

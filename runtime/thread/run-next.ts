@@ -1,16 +1,17 @@
 import { AgentError, onAbort, type RunResult } from "../agent/index.ts";
 import { checkedRef } from "./checks.ts";
 import { conduct, take, type Hold } from "./conduct.ts";
-import { inScope } from "./current.ts";
+import { currentRun, inScope } from "./current.ts";
 import { Journal } from "./journal.ts";
 import { Lease } from "./lease.ts";
 import { load, readQueued } from "./load.ts";
 import type { Assignment, RunnerOptions } from "./options.ts";
+import { joinProbation, suspectAfter, type Probation } from "./probation.ts";
 import type { RunFailure, Thread, ThreadRef } from "./records.ts";
-import type { Claim } from "./storage.ts";
+import type { Claim, ThreadStorage } from "./storage.ts";
 
 const defaultLeaseMs = 30_000;
-const defaultMaxAttempts = 5;
+const defaultMaxAttempts = 8;
 const maxRetryDelayMs = 600_000;
 
 export interface RunNextOptions extends RunnerOptions, ThreadRef {
@@ -43,15 +44,35 @@ export async function runNext(options: RunNextOptions): Promise<Outcome | undefi
   const stopping = new AbortController();
   const lease = new Lease(storage, ref, claim, leaseMs, () => stopping.abort());
   const watching = [signal, handOver].map((given) => given && onAbort(given, () => stopping.abort(given.reason)));
+  let probation: Probation | undefined;
   try {
     const loaded = await load(storage, ref, claim);
     const journal = new Journal(lease, loaded.intake, loaded.state, claim.attempts);
     const hold = { loaded, lease, journal, signal: stopping.signal, readQueued: () => readQueued(storage, ref) };
-    return (await closeIfOver(hold, claim, options)) ?? (await attempt(hold, claim, options));
+    const closed = await closeIfOver(hold, claim, options);
+    if (closed) return closed;
+
+    if (claim.token === 1) {
+      lease.record({ type: "run_start", attempt: 1 });
+    } else {
+      if (await isSuspect(storage, ref, claim)) probation = joinProbation(stopping.signal);
+      await probation?.started;
+      await journal.countAttempt(probation?.end);
+    }
+    return await attempt(hold, claim, options);
   } finally {
+    probation?.end();
     lease.close();
     for (const unwatch of watching) unwatch?.();
   }
+}
+
+/** Whether the run keeps getting no further, and its last attempt ended without a word. */
+async function isSuspect(storage: ThreadStorage, ref: ThreadRef, { run, attempts, thread }: Claim): Promise<boolean> {
+  // A run that is started by another's tool would wait for its own caller.
+  if (attempts < suspectAfter || currentRun()) return false;
+  const [last] = await storage.events(ref, run, { cursor: thread.lastEvent - 1, limit: 1 });
+  return last?.type !== "interrupted";
 }
 
 async function closeIfOver(hold: Hold, claim: Claim, options: RunNextOptions): Promise<Outcome | undefined> {
@@ -62,17 +83,16 @@ async function closeIfOver(hold: Hold, claim: Claim, options: RunNextOptions): P
     await journal.cancel();
     return { type: "closed" };
   }
-  if (claim.attempts <= maxAttempts) return undefined;
+  if (claim.token === 1 || claim.attempts < maxAttempts) return undefined;
   const message = `the run was given up after ${maxAttempts} attempts that got no further`;
   take(hold, loaded.queued);
   await journal.fail({ code: "crashed", message });
   return { type: "closed", error: new Error(message) };
 }
 
-async function attempt(hold: Hold, { run, attempts }: Claim, options: RunNextOptions): Promise<Outcome> {
+async function attempt(hold: Hold, { run }: Claim, options: RunNextOptions): Promise<Outcome> {
   const { loaded, lease, journal } = hold;
   const { thread, intake } = loaded;
-  lease.record({ type: "run_start", attempt: attempts });
   const scope = { thread, run, messages: intake.taken, record: lease.record.bind(lease) };
   let assignment: Assignment | undefined;
   let result: RunResult;
@@ -109,6 +129,7 @@ async function settle(hold: Hold, error: unknown, isRetryable: boolean, options:
   } else if (isRetryable && journal.attempts < maxAttempts) {
     const askedFor = (retryDelayMs > 0 && error instanceof AgentError && error.retryAfterMs) || 0;
     const delayMs = Math.max(askedFor, retryDelayMs * 2 ** (journal.attempts - 1));
+    lease.record({ type: "interrupted", error: failureOf(error) });
     await lease.release({}, Math.ceil(Math.min(delayMs, maxRetryDelayMs)));
     return { type: "interrupted", error };
   } else {

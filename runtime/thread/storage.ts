@@ -15,8 +15,9 @@ export const maxQueued = 100;
 /** The right to write to a thread, and the thread as it was then. */
 export interface Claim {
   run: string;
-  /** The fencing token: each claim of a run gets a new one. */
+  /** The fencing token: 1 for a new run, and one more at each later claim. */
   token: number;
+  /** 1 for a new run, and then what was last saved. */
   attempts: number;
   progress: Progress | null;
   isCancelled: boolean;
@@ -91,7 +92,7 @@ export interface ThreadStorage<Transaction = never> {
    * and the run is `running`, is marked as cancelled, or has an open approval with a decision. Oldest first.
    */
   dueAcrossOwners(limit: number): Promise<ThreadRef[]>;
-  /** If the thread is due: starts a run or takes over the open one, makes it `running`, and adds 1 to `attempts`. */
+  /** If the thread is due: starts a run or takes over the open one, and makes it `running`. */
   claim(ref: ThreadRef, leaseMs: number): Promise<Claim | null>;
   /** Gives null, and writes nothing, unless the run is open and `token` is its latest. */
   save(ref: ThreadRef, claim: Pick<Claim, "run" | "token">, change: Change): Promise<News | null>;

@@ -62,6 +62,17 @@ function translate(schema: JsonSchema, provider: Provider): JsonSchema {
   return $ref !== undefined && Object.keys(siblings).length > 0 ? { ...siblings, anyOf: [{ $ref }] } : result;
 }
 
+/** OpenAI wants every property, so an optional one is asked for as nullable. */
+function allRequired(schema: JsonSchema): JsonSchema {
+  const result = mapChildren(schema, allRequired);
+  if (countOptional(result) === 0) return result;
+  const { properties = {}, required = [] } = result;
+  const nullable = Object.entries(properties).map(([name, property]) => {
+    return [name, required.includes(name) ? property : { anyOf: [property, { type: "null" }] }];
+  });
+  return { ...result, properties: Object.fromEntries(nullable), required: Object.keys(properties) };
+}
+
 /** Every subschema, with how many objects enclose it. */
 function subschemas(schema: JsonSchema, depth = 0, found: [JsonSchema, number][] = []): [JsonSchema, number][] {
   found.push([schema, depth]);
@@ -122,7 +133,7 @@ function refusalOf(schema: JsonSchema, provider: Provider): string | undefined {
  * the description; the decoder still enforces it. Throws a `SchemaError` for a schema the provider would refuse.
  */
 export function strictSchema(name: string, schema: ObjectSchema, provider: Provider): ObjectSchema {
-  const translated = translate(schema, provider);
+  const translated = provider === "openai" ? allRequired(translate(schema, provider)) : translate(schema, provider);
   const refusal = refusalOf(translated, provider);
   if (refusal)
     throw new SchemaError(`${provider} cannot take the schema of "${name}" as structured output: ${refusal}`);

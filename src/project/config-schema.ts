@@ -18,6 +18,7 @@ export const settingsSchema = z.strictObject({
     z.strictObject({
       schema: setting("The migrations or schema files, or their folders.", paths),
       queries: setting("The query files, or their folders.", paths),
+      embedMigrations: setting("Also generate migrations_sql.ts, which holds the migrations' text.", z.boolean()),
       int8: setting("How bigint values are given. A number beyond 2^53 is an error.", z.enum(["number", "string"])),
     }),
   ),
@@ -28,7 +29,8 @@ export const settingsSchema = z.strictObject({
     z.record(z.string(), z.string()),
   ),
   skills: setting("The folders that `af skills install --dir` has written to.", z.array(z.string())),
-  openapi: z.optional(
+  openapi: setting(
+    "What the OpenAPI document says of the API as a whole.",
     z.strictObject({
       title: z.optional(z.string()),
       version: z.optional(z.string()),

@@ -1,13 +1,14 @@
 // The part of a compilation that only projects with SQL load.
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import type { Directory } from "../analysis/directory.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import { checkQueryFile, type SqlPackage } from "../analysis/query.ts";
 import { sharedQueryFile } from "../diagnostics/catalogue/sql.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
+import { emitMigrations } from "../emit/migrations.ts";
 import { emitQueryFile } from "../emit/query.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
-import type { Source } from "../syntax/source.ts";
+import { Source } from "../syntax/source.ts";
 import { isSelected, openFolder, type Folder } from "./discover.ts";
 import type { Draft } from "./outputs.ts";
 import { emitOptionsFor } from "./specifiers.ts";
@@ -64,10 +65,23 @@ export class SqlStep {
         diagnostics.push(...checked.diagnostics);
       }
     }
+    for (const folder of folders.filter(embedsMigrations)) drafts.push(await this.#migrationsDraft(folder));
     return { drafts, diagnostics };
+  }
+
+  async #migrationsDraft(folder: Folder): Promise<Draft> {
+    const migrations = (await this.#loader.packagesFor(folder)).flatMap(({ schema }) => schema);
+    const { version } = emitOptionsFor(folder.path, folder.config);
+    // An output is named after its source, and this one has many.
+    const source = new Source(join(folder.path, "migrations.sql"), "");
+    return { source, folder, emit: () => emitMigrations(migrations, version) };
   }
 
   close(): Promise<void> {
     return this.#ownTyper.close();
   }
+}
+
+function embedsMigrations({ path, config, only }: Folder): boolean {
+  return !only && config?.root === path && config.settings.sql?.embedMigrations === true;
 }

@@ -50,7 +50,11 @@ test("the model reads a ToolError, while any other exception goes only to onErro
   ];
   const onError = vi.fn();
   const results = await resultsFor(calls("told", "hidden", "bigint"), { tools, onError });
-  expect(results.map(({ content }) => content)).toEqual(["no such order", "internal error", "internal error"]);
+  expect(results.map(({ content }) => content)).toEqual([
+    "no such order",
+    "internal error",
+    "The tool ran, but its result cannot be shown.",
+  ]);
   expect(results.every(({ isError }) => isError)).toBe(true);
   expect(onError.mock.calls.map(([error, , call]) => [error, call.name])).toEqual([
     [secret, "hidden"],

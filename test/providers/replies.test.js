@@ -145,9 +145,10 @@ describe("Anthropic", () => {
     expect([textOf(message), usage.inputTokens, usage.outputTokens]).toEqual(["Hello.", 9, 3]);
   });
 
-  test("two spliced responses, or a reply that broke its schema, are no answer", async () => {
+  test("two spliced responses, or a reply that timed out or broke its schema, are no answer", async () => {
     for (const events of [
       [hello, start("other"), ...end("end_turn")],
+      [hello, ...end("server_timeout")],
       [hello, ...end("schema_enforcement_failed")],
     ]) {
       const error = await failureOf(stream(server, [start(), ...events]));

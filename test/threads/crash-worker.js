@@ -37,7 +37,6 @@ const model = scriptedModel(async ({ messages }) => {
 const agent = new Agent({ model, tools: [book], maxTurns: 100 });
 const queue = await persist(() => threadQueue({ connectionString, onError: ignore }));
 const store = postgresThreads(pool, { queue });
-// Workers here die far more often than any message could make them, which must not be blamed on a message.
-startWorker({ store, resolve: () => ({ agent }), leaseMs: 1000, maxAttempts: 50, onError: ignore });
+startWorker({ store, resolve: () => ({ agent }), leaseMs: 1000, onError: ignore });
 process.on("disconnect", () => process.exit());
 process.send("ready");

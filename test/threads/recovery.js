@@ -1,6 +1,6 @@
-import { textOf } from "agentflow";
+import { AgentError, textOf } from "agentflow";
 import { ThreadStore } from "agentflow/thread";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { agentOf, anyTool, calling, echo, gate, openThread } from "./support.js";
 
 const callsThen =
@@ -60,12 +60,49 @@ export function recoveryTests(given) {
     expect((await thread.runs())[0].error.code).toBe("crashed");
   });
 
+  test("runs that keep crashing take turns, and a crash counts only against the one whose turn it is", async () => {
+    const dies = ({ status }) => status === "done";
+    const threads = await Promise.all(["poison", "innocent"].map((text) => openThread(given.store, [text])));
+    const [poison, innocent] = threads;
+    for (const thread of [...threads, ...threads]) await thread.crash(echo(), dies);
+
+    const [started, finish] = [gate(), gate()];
+    const turn = poison.run(agentOf(() => started.open() ?? finish.opened));
+    await started.opened;
+    // Each of these is claimed, waits behind the poison, and then dies with its process.
+    for (let crashes = 0; crashes < 3; crashes++) {
+      expect(await innocent.crash(echo(), () => true, { leaseMs: 3, maxAttempts: 3 })).toBe(true);
+    }
+    const model = vi.fn(() => "Done.");
+    const waiting = innocent.run(agentOf(model), { maxAttempts: 3 });
+    await (await openThread(given.store, ["fresh"])).run(echo());
+    expect(model).not.toHaveBeenCalled();
+    finish.open("Done.");
+    await Promise.all([turn, waiting]);
+    expect(await innocent.statuses()).toEqual(["done"]);
+  });
+
+  test("runs that met a provider's outage carry on together", async () => {
+    const threads = await Promise.all(["a", "b"].map((text) => openThread(given.store, [text])));
+    const overloaded = agentOf(() => new AgentError("overloaded_error", "busy", { retryable: true }));
+    for (const thread of [...threads, ...threads]) await expect(thread.run(overloaded)).rejects.toThrow("busy");
+    const both = gate();
+    let calls = 0;
+    const agent = agentOf(() => {
+      if (++calls === 2) both.open("Done.");
+      return both.opened;
+    });
+    await Promise.all(threads.map((thread) => thread.run(agent)));
+    const events = await given.store.events(threads[0].ref);
+    expect(events.flatMap(({ attempt, error }) => attempt ?? error?.message ?? [])).toEqual([1, "busy", 2, "busy", 3]);
+  });
+
   test("a run that gets further between crashes is never given up", async () => {
     const thread = await openThread(given.store, ["Hi"]);
     const script = ({ messages }) => (messages.length < 9 ? calling("step") : "Done.");
     const agent = agentOf(script, { tools: [anyTool("step", () => "ok")] });
     let [writes, crashes] = [0, 0];
-    while (await thread.crash(agent, () => ++writes % 3 === 0, { maxAttempts: 2 })) crashes++;
+    while (await thread.crash(agent, () => ++writes % 4 === 0, { maxAttempts: 2 })) crashes++;
     expect(crashes).toBeGreaterThan(2);
     expect(await thread.statuses()).toEqual(["done"]);
   });

@@ -124,6 +124,31 @@ export function runningTests(given) {
     expect(await thread.lines()).toEqual(["user a", "assistant ok", "user b", "assistant ok"]);
   });
 
+  test.each([
+    ["adds a note", (messages) => [...messages, { role: "system", content: "Be brief." }]],
+    [
+      "rewords them",
+      (messages) => messages.map(({ role, content }) => ({ role, content: `${textOf({ content }).trim()} ` })),
+    ],
+  ])("the messages of a failed run never enter twice when a hook %s", async (_, beforeTurn) => {
+    const thread = await openThread(given.store, ["a", "poison", "b"]);
+    const refuse = ({ messages }) =>
+      messages.some((message) => textOf(message).includes("poison")) ? new AgentError("refusal", "no") : "ok";
+    await expect(thread.run(agentOf(refuse), { beforeTurn })).rejects.toThrow("no");
+    expect(await thread.statuses()).toEqual(["done", "failed", "done"]);
+    expect((await thread.lines()).filter((line) => /^user [ab]/.test(line))).toHaveLength(2);
+  });
+
+  test("a message that arrives before the last turn gets a run of its own, with tools", async () => {
+    const thread = await openThread(given.store, ["first"]);
+    const script = ({ messages, toolChoice }) =>
+      messages.at(-1).role === "user" && toolChoice !== "none" ? calling("look") : "Done.";
+    const look = anyTool("look", () => thread.send("second").then(() => "found"));
+    await thread.run(agentOf(script, { tools: [look], maxTurns: 2 }));
+    const round = ["assistant look()", "tool found", "assistant Done."];
+    expect(await thread.lines()).toEqual(["user first", ...round, "user second", ...round]);
+  });
+
   test("a retryable error leaves the run for another attempt, up to a limit", async () => {
     const thread = await openThread(given.store, ["Hi"]);
     const overloaded = agentOf(() => new AgentError("overloaded_error", "busy", { retryable: true }));

@@ -22,7 +22,7 @@ BEGIN
   INSERT INTO agentflow.runs AS held (thread, leased_until)
   VALUES (_thread, clock_timestamp() + _lease_ms * interval '1 ms')
   ON CONFLICT (thread) WHERE ended_at IS NULL DO UPDATE
-  SET status = 'running', token = held.token + 1, attempts = held.attempts + 1, leased_until = excluded.leased_until
+  SET status = 'running', token = held.token + 1, leased_until = excluded.leased_until
   RETURNING * INTO r;
 
   RETURN QUERY SELECT
