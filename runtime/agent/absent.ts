@@ -25,7 +25,7 @@ export function absentRemover(root: JsonSchema): (value: unknown) => unknown {
 
   function copy(variants: JsonSchema[], value: Record<string, unknown> | unknown[], depth: number): unknown {
     if (Array.isArray(value)) {
-      const items = variants.flatMap((variant) => variant.items ?? []);
+      const items = variants.flatMap(({ items }) => (items ? [items] : []));
       return value.map((item) => visit(items, item, depth + 1));
     }
 
