@@ -32,11 +32,12 @@ export const settingsSchema = z.strictObject({
   openapi: setting(
     "What the OpenAPI document says of the API as a whole.",
     z.strictObject({
-      title: z.optional(z.string()),
-      version: z.optional(z.string()),
-      description: z.optional(z.string()),
-      servers: z.optional(z.array(z.string())),
-      securitySchemes: z.optional(
+      title: setting("The API's name.", z.string()),
+      version: setting("The API's version.", z.string()),
+      description: setting("What the API is for.", z.string()),
+      servers: setting("The URLs that serve it.", z.array(z.string())),
+      securitySchemes: setting(
+        "How callers authenticate, as OpenAPI security schemes by name.",
         z.record(
           z.string().check(z.regex(/^[\w.-]+$/)),
           z.looseObject({ type: z.enum(["apiKey", "http", "mutualTLS", "oauth2", "openIdConnect"]) }),
