@@ -61,8 +61,8 @@ function starOf({ val }: ResTarget, { sql, analysis }: Result): { start: number;
 export function resultFields(result: Result, macros: Macros, catalog: Catalog): SqlField[] {
   const values = align(result.analysis.columns, result.described);
   const fields = result.described.map(({ name, dataTypeID, tableID, columnID }, index): SqlField => {
-    const { nullable, nullableItems = false } = values[index]!;
-    const type = catalog.type(dataTypeID, catalog.column(tableID, columnID)?.dimensions);
+    const { nullable, nullableItems = false, dimensions } = values[index]!;
+    const type = catalog.type(dataTypeID, dimensions ?? catalog.column(tableID, columnID)?.dimensions);
     return {
       name: name === "?column?" ? `column_${index + 1}` : name,
       type: type.kind === "array" ? { ...type, nullableItems } : type,

@@ -4,7 +4,10 @@ import { embeddedPostgres, runSql } from "agentflow/sql";
 import { generate } from "../support/project.js";
 import { randomQueries, randomRows, randomSchema } from "./random-queries.js";
 
+const arrays = "CREATE TABLE lists (tags text[] NOT NULL, grid int[][] NOT NULL)";
+
 const schema = `${randomSchema}
+  ${arrays};
   CREATE TABLE users (id int PRIMARY KEY, name text NOT NULL, bio text, active int4range NOT NULL, data jsonb NOT NULL);
   CREATE TABLE posts (id int PRIMARY KEY, user_id int NOT NULL, score int NOT NULL, at timestamptz NOT NULL);
   CREATE TABLE legacy (id int);
@@ -66,6 +69,10 @@ beforeAll(async () => {
       "agentflow.json": { sql: { schema: "schema.sql", queries: "queries" } },
       "schema.sql": schema,
       "queries/cases.sql": fileOf(cases.map(([, text]) => text)),
+      "queries/arrays.sql": `-- name: Depths :one
+        SELECT coalesce(array_agg(tags), '{}') AS collected, ARRAY[[1], [2]]::int8[] AS built, min(grid) AS grid,
+          array_agg(cardinality(tags)) AS sizes, array_agg(tags::text) AS texts, array_agg(tags[1]) AS firsts
+        FROM (SELECT * FROM lists UNION SELECT * FROM lists) l`,
       "queries/random.sql": fileOf(queries),
     }),
     embeddedPostgres(),
@@ -83,6 +90,18 @@ function columnsOf(file, index) {
 
 test.each(cases.map((entry, index) => [...entry, index]))("%s: %s", (expected, _, index) => {
   expect(columnsOf("queries/cases_sql.ts", index).join(" ")).toBe(expected);
+});
+
+test("an array is typed, and read, as deep as the query makes it", async () => {
+  await runSql(db, `${arrays}; INSERT INTO lists VALUES ('{a,b}', '{{1}}')`);
+  expect(await project.load("queries/arrays_sql.ts").depths(db)).toEqual({
+    collected: [["a", "b"]],
+    built: [[1], [2]],
+    grid: [[1]],
+    sizes: [2],
+    texts: ["{a,b}"],
+    firsts: ["a"],
+  });
 });
 
 test("random joins on random data never put null in a column typed non-null", async () => {

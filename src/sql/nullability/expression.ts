@@ -1,8 +1,9 @@
 import type { A_Expr, CaseExpr, Node, SelectStmt, SubLink, TypeCast } from "libpg-query";
 import { functionName, itemsOf, namesOf, nodesIn, targetsOf } from "../ast.ts";
 import { assuming, comparisons } from "./conditions.ts";
-import { callValue, isAggregate, mayAddNull } from "./functions.ts";
-import { anyOf, bindingsOf, findColumn, nested, present, unknown, type Scope, type Value } from "./scope.ts";
+import { callValue, isAggregate } from "./functions.ts";
+import { anyOf, arrayOf, bindingsOf, findColumn, nested, oneOf, present, unknown } from "./scope.ts";
+import type { Scope, Value } from "./scope.ts";
 
 export function valueOf(node: Node | undefined, scope: Scope): Value {
   if (!node) return unknown;
@@ -11,7 +12,7 @@ export function valueOf(node: Node | undefined, scope: Scope): Value {
   if ("ColumnRef" in node) {
     const column = findColumn(scope, node);
     if (!column) return unknown;
-    return { ...anyOf([column]), nullable: column.nullable && !scope.tested?.has(column) };
+    return { ...oneOf([column]), nullable: column.nullable && !scope.tested?.has(column) };
   }
   if ("A_Const" in node) return { ...present, nullable: node.A_Const.isnull === true };
   if ("ParamRef" in node) return scope.context.params[node.ParamRef.number! - 1] ?? unknown;
@@ -37,11 +38,7 @@ export function valueOf(node: Node | undefined, scope: Scope): Value {
 }
 
 function firstPresent(values: Value[]): Value {
-  return { ...anyOf(values), nullable: values.every((value) => value.nullable) };
-}
-
-function arrayOf(items: Value[]): Value {
-  return { nullable: false, isSimple: false, nullableItems: items.some(mayAddNull) };
+  return { ...oneOf(values), nullable: values.every((value) => value.nullable) };
 }
 
 const numbersAndBool = /^(?:int[248]|float[48]|numeric|bool)$/;
@@ -56,7 +53,8 @@ function castValue({ arg, typeName }: TypeCast, scope: Scope): Value {
   // A parameter takes the type of its cast, unless an earlier use made it JSON.
   const isParam = arg !== undefined && "ParamRef" in arg && (value.isSimple || !isSimple);
   const isSafe = isParam || (keepsValue && !scope.context.catalog.userDefined.has("::"));
-  return { ...value, nullable: value.nullable || !isSafe, isSimple };
+  const dimensions = typeName?.arrayBounds && (value.dimensions ?? typeName.arrayBounds.length);
+  return { ...value, nullable: value.nullable || !isSafe, isSimple, dimensions };
 }
 
 const totalOnAnyType = new Set(["||", "@>", "<@", "&&", "?", "?|", "?&"]);
@@ -83,7 +81,7 @@ function caseValue({ arg, args = [], defresult }: CaseExpr, scope: Scope): Value
     if (!("CaseWhen" in branch)) return unknown;
     return valueOf(branch.CaseWhen.result, arg ? scope : assuming(branch.CaseWhen.expr, scope));
   });
-  return anyOf([...results, defresult ? valueOf(defresult, scope) : { ...present, nullable: true }]);
+  return oneOf([...results, defresult ? valueOf(defresult, scope) : { ...present, nullable: true }]);
 }
 
 function subqueryValue({ subLinkType, subselect, testexpr, operName }: SubLink, scope: Scope): Value {
@@ -91,7 +89,7 @@ function subqueryValue({ subLinkType, subselect, testexpr, operName }: SubLink, 
   const [column = unknown] = scope.context.columnsOf(subselect!, scope);
   if (subLinkType === "ARRAY_SUBLINK") return arrayOf([column]);
   if (subLinkType === "EXPR_SUBLINK")
-    return { ...anyOf([column]), nullable: column.nullable || !givesOneRow(subselect, scope) };
+    return { ...oneOf([column]), nullable: column.nullable || !givesOneRow(subselect, scope) };
   const isIn = subLinkType === "ANY_SUBLINK" && !operName;
   return { ...present, nullable: !isIn || column.nullable || valueOf(testexpr, scope).nullable };
 }

@@ -43,7 +43,8 @@ export function tableSources({ schemaname, relname, alias }: RangeVar, context: 
   const table = context.catalog.table(schemaname, relname);
   if (!table) return relation([gap], alias, relname, schemaname);
   const computed = table.definition && !isWritten ? viewColumns(table, context) : [gap];
-  const columns = table.columns.map(({ name, notNull, type }, index) => ({
+  const columns = table.columns.map(({ name, notNull, type, dimensions }, index) => ({
+    dimensions: dimensions || undefined,
     ...(hasGap(computed) ? { nullable: !notNull } : computed[index]!),
     isSimple: context.catalog.isSimple(type),
     name,

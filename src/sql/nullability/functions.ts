@@ -1,7 +1,7 @@
 // The built-in functions whose results are known. Strictness is no guide: `array_length('{}', 1)` is null.
 import type { FuncCall, Node } from "libpg-query";
 import { functionName, namesOf } from "../ast.ts";
-import { anyOf, present, unknown, type Scope, type Value } from "./scope.ts";
+import { anyOf, arrayOf, present, unknown, type Scope, type Value } from "./scope.ts";
 
 const words = (list: string) => new Set(list.trim().split(/\s+/));
 
@@ -50,9 +50,6 @@ function hasRows({ over, agg_filter }: FuncCall, scope: Scope): boolean {
   return !over.name && !over.refname && !((over.frameOptions ?? 0) & explicitFrame);
 }
 
-/** Whether an array that takes in this item, or the items of this array, may then hold a null. */
-export const mayAddNull = (value: Value) => value.nullable || value.nullableItems === true;
-
 const constant = (node: Node | undefined) => (node && "A_Const" in node ? node.A_Const : undefined);
 
 export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
@@ -63,7 +60,8 @@ export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
   if (buildsJson.has(name)) return { nullable: false, isSimple: false };
   if (total.has(name)) return { nullable: all.nullable, isSimple: all.isSimple || args.length === 0 };
   if (reducing.has(name)) return { ...first, nullable: first.nullable || !hasRows(call, scope) };
-  if (collecting.has(name)) return { ...unknown, nullable: !hasRows(call, scope), nullableItems: mayAddNull(first) };
+  if (name === "array_agg") return { ...arrayOf([first]), nullable: !hasRows(call, scope) };
+  if (collecting.has(name)) return { ...unknown, nullable: !hasRows(call, scope) };
   if (name === "array_remove" && constant(call.args?.[1])?.isnull) return { ...first, nullableItems: false };
   if (totalComplex.has(name)) return { ...all, isSimple: false };
   switch (name) {
@@ -74,7 +72,7 @@ export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
     case "array_append":
     case "array_prepend": {
       const [array = unknown, item = unknown] = name === "array_append" ? args : args.toReversed();
-      return { nullable: false, isSimple: false, nullableItems: array.nullableItems === true || mayAddNull(item) };
+      return { nullable: false, isSimple: false, nullableItems: array.nullableItems === true || item.nullable };
     }
     // A third argument is the text that stands for null.
     case "string_to_array":
@@ -85,7 +83,7 @@ export function callValue(call: FuncCall, args: Value[], scope: Scope): Value {
       return { ...unknown, nullableItems: true };
     case "array_fill":
     case "array_replace":
-      return { ...unknown, nullableItems: args.some(mayAddNull) };
+      return { ...unknown, nullableItems: all.nullable || all.nullableItems === true };
     case "concat_ws":
       return { nullable: first.nullable, isSimple: true };
     case "current_setting":

@@ -10,6 +10,8 @@ export interface Value {
   isSimple: boolean;
   /** An array that the query builds from values that may be null. */
   nullableItems?: boolean;
+  /** How deep an array is, where that is known. Postgres has one type for every depth. */
+  dimensions?: number | undefined;
 }
 
 export const unknown: Value = { nullable: true, isSimple: false };
@@ -22,6 +24,17 @@ export function anyOf(values: Value[]): Value {
     isSimple: values.every((value) => value.isSimple),
     nullableItems: values.some((value) => value.nullableItems),
   };
+}
+
+/** The value of one of `values`, unchanged. */
+export function oneOf(values: Value[]): Value {
+  return { ...anyOf(values), dimensions: values.find((value) => value.dimensions)?.dimensions };
+}
+
+/** An array of `items`, which may be arrays themselves. */
+export function arrayOf(items: Value[]): Value {
+  const { nullable, nullableItems = false, dimensions = 0 } = oneOf(items);
+  return { nullable: false, isSimple: false, nullableItems: nullable || nullableItems, dimensions: dimensions + 1 };
 }
 
 export interface Column extends Value {

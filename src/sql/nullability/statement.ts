@@ -14,6 +14,7 @@ import {
   hasGap,
   nested,
   noSources,
+  oneOf,
   unknown,
 } from "./scope.ts";
 import type { Binding, Column, Context, Relation, Scope, Sources, Value } from "./scope.ts";
@@ -138,7 +139,7 @@ function combine({ op }: SelectStmt, left: Column[], right: Column[]): Column[] 
   if (hasGap(left)) return [gap];
   return left.map((column, index) => {
     const other = hasGap(right) ? unknown : (right[index] ?? unknown);
-    const either = { ...anyOf([column, other]), name: column.name };
+    const either = { ...oneOf([column, other]), name: column.name };
     if (op === "SETOP_UNION") return either;
     return { ...either, nullable: column.nullable && (op === "SETOP_EXCEPT" || other.nullable) };
   });
@@ -158,7 +159,7 @@ function targetColumns(targets: ResTarget[], scope: Scope): Column[] {
     const columns = path.length > 0 ? findRelation(scope, path)?.columns : scope.columns;
     if (!columns) return [gap];
     scope.context.stars.set(val.ColumnRef.location ?? 0, columns);
-    return columns.map((column) => (column.isGap ? gap : { ...anyOf([column]), name: column.name }));
+    return columns.map((column) => (column.isGap ? gap : { ...oneOf([column]), name: column.name }));
   });
 }
 
