@@ -1,6 +1,12 @@
 /** A value as Postgres reads and writes it. Only text crosses a driver, so every driver gives the same values. */
 export type SqlText = string | null;
 
+/** Each driver would make something else of any other value, and PGlite would lose its connection. */
+export function checkTexts(values: SqlText[]): void {
+  const index = values.findIndex((value) => value !== null && typeof value !== "string");
+  if (index >= 0) throw new TypeError(`the value of $${index + 1} must be a string or null`);
+}
+
 export interface SqlResult {
   rows: SqlText[][];
   /** How many rows the statement returned or changed. */

@@ -1,5 +1,5 @@
 import { connectionDb, transact, type Connection } from "./connection.ts";
-import type { Db, Driver, SqlResult, SqlText } from "./db.ts";
+import { checkTexts, type Db, type Driver, type SqlResult, type SqlText } from "./db.ts";
 
 interface PgResult {
   rows: SqlText[][];
@@ -48,6 +48,7 @@ function send(
     ? { text, types, rowMode: "array", name: statementName(text) }
     : { text, types, rowMode: "array" };
   return new Promise((resolve, reject) => {
+    checkTexts(values);
     client.query(config, values, (error, results) => {
       if (error) return reject(error);
       const { rows, rowCount, command } = Array.isArray(results) ? results.at(-1)! : results;

@@ -1,5 +1,5 @@
 import { connectionDb, lend, type Connection } from "./connection.ts";
-import type { Db, Driver, SqlText } from "./db.ts";
+import { checkTexts, type Db, type Driver, type SqlText } from "./db.ts";
 import { withoutDeadlock } from "./deadlock.ts";
 
 interface PgliteResult {
@@ -27,6 +27,7 @@ function connectionOf(pglite: Pglite): Connection {
   return {
     driver: pglite,
     async run(text, values) {
+      checkTexts(values);
       const result =
         values.length > 0 ? await pglite.query(text, values, options) : (await pglite.exec(text, options)).at(-1)!;
       return { rows: result.rows, rowCount: result.rowCount ?? 0 };

@@ -177,6 +177,13 @@ await onEachDatabase(
       await expect(insert(leaked, { id: 30 })).rejects.toThrow("the transaction has ended");
     });
 
+    test("untyped SQL takes only text, and the connection survives anything else", async () => {
+      const select = (value) => sql.runSql(database.db, "SELECT $1::text", [value]);
+      for (const value of [1, new Date(), undefined])
+        await expect(select(value)).rejects.toThrow("$1 must be a string");
+      expect((await select("1")).rows).toEqual([["1"]]);
+    });
+
     test("named statements give the same results", async () => {
       const db = sql.namedStatements(database.db);
       for (const value of [1, 2]) expect(await echo("int4", sql.int4)(db, { value })).toEqual({ value });
