@@ -6,7 +6,8 @@ ORDER BY r.seq DESC
 LIMIT @limit;
 
 -- name: Cancel :one
-UPDATE agentflow.runs SET is_cancelled = true
+UPDATE agentflow.runs
+SET is_cancelled = true, leased_until = least(leased_until, clock_timestamp() + @grace_ms::integer * interval '1 ms')
 WHERE thread = (SELECT id FROM agentflow.threads WHERE id = @thread AND owner = @owner) AND ended_at IS NULL
 RETURNING id;
 

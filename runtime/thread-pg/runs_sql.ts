@@ -50,6 +50,7 @@ LIMIT $4`,
 });
 
 export type CancelParams = {
+  grace_ms: number;
   thread: string;
   owner: string;
 };
@@ -60,10 +61,11 @@ export type CancelRow = {
 
 export const cancel = /* @__PURE__ */ one<CancelParams, CancelRow>({
   name: "Cancel",
-  text: `UPDATE agentflow.runs SET is_cancelled = true
-WHERE thread = (SELECT id FROM agentflow.threads WHERE id = $1 AND owner = $2) AND ended_at IS NULL
+  text: `UPDATE agentflow.runs
+SET is_cancelled = true, leased_until = least(leased_until, clock_timestamp() + $1::integer * interval '1 ms')
+WHERE thread = (SELECT id FROM agentflow.threads WHERE id = $2 AND owner = $3) AND ended_at IS NULL
 RETURNING id`,
-  params: [["thread", uuid], ["owner", text]],
+  params: [["grace_ms", int4], ["thread", uuid], ["owner", text]],
   columns: [["id", uuid]],
 });
 

@@ -1,7 +1,7 @@
 import type { Message } from "../agent/index.ts";
 import { transaction, type Database } from "../sql/index.ts";
 import type { Change, Range, ThreadEvent, ThreadRef, ThreadStorage, WakeQueue } from "../thread/index.ts";
-import { maxQueued } from "../thread/index.ts";
+import { cancelGraceMs, maxQueued } from "../thread/index.ts";
 import type { Decision } from "../tool/index.ts";
 import * as approvals from "./approvals_sql.ts";
 import * as runs from "./runs_sql.ts";
@@ -62,7 +62,10 @@ export function postgresStorage(db: Database, queue: WakeQueue | undefined): Thr
       const row = await waking(ref, db, (tx) => approvals.decide(tx, values));
       return row && (row.decision as Decision);
     },
-    cancel: async (ref) => (await waking(ref, db, (tx) => runs.cancel(tx, ref))) !== null,
+    async cancel(ref) {
+      const values = { ...ref, grace_ms: cancelGraceMs };
+      return (await waking(ref, db, (tx) => runs.cancel(tx, values))) !== null;
+    },
 
     dueAcrossOwners: (limit) => runs.dueAcrossOwners(db, { limit }),
     async claim(ref, leaseMs) {

@@ -1,9 +1,13 @@
 import { closeConversation, pendingCalls, textOf } from "../agent/index.ts";
 import type { Message, RunResult, RunState, Step as LoopStep } from "../agent/index.ts";
+import { microcompact } from "../compact/index.ts";
 import type { Json } from "../tool/index.ts";
 import { isSame, type Intake } from "./intake.ts";
 import type { Lease, Step } from "./lease.ts";
 import type { Reply, RunEvent, RunFailure } from "./records.ts";
+
+/** The failures that a tool's result can cause, by its size or its media. */
+const refusedContent: RunFailure["code"][] = ["context_length_exceeded", "over_budget", "invalid_request_error"];
 
 /** Turns what a run does into the smallest writes that another runner can carry on from. */
 export class Journal {
@@ -82,6 +86,10 @@ export class Journal {
   fail(error: RunFailure): Promise<void> {
     this.#noteAnswer();
     const messages = this.#intake.withdrawUnanswered(closeConversation(this.#state));
+    if (messages.at(-1)?.role === "tool" && refusedContent.includes(error.code)) {
+      // Left whole, results that the model could not be sent would fail every later run too. Their events keep them.
+      messages.push(...microcompact(messages.splice(-1), { keep: 0 }));
+    }
     return this.#end("failed", { type: "failed", error }, messages);
   }
 

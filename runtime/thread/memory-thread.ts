@@ -1,7 +1,7 @@
 import type { Message, PendingCall } from "../agent/index.ts";
 import type { Decision } from "../tool/index.ts";
 import type { Approval, HistoryEntry, InboxMessage, NewMessage, StoredRun, Thread, ThreadEvent } from "./records.ts";
-import { maxQueued, type Change, type Claim, type News, type Sent } from "./storage.ts";
+import { cancelGraceMs, maxQueued, type Change, type Claim, type News, type Sent } from "./storage.ts";
 
 /** Through JSON, so that values come back as they would from a database. */
 export function copy<Value>(value: Value): Value {
@@ -65,8 +65,11 @@ export class MemoryThread {
   }
 
   cancel(): boolean {
-    if (this.#open) this.#open.isCancelled = true;
-    return this.#open !== undefined;
+    const open = this.#open;
+    if (!open) return false;
+    open.isCancelled = true;
+    open.leasedUntil = Math.min(open.leasedUntil, Date.now() + cancelGraceMs);
+    return true;
   }
 
   isDue(): boolean {

@@ -12,6 +12,9 @@ export interface Range {
 /** The most messages that a run takes in at one turn. */
 export const maxQueued = 100;
 
+/** Long enough for a live runner to hear of a cancel. Nothing should wait out a dead one's lease, or a retry's delay. */
+export const cancelGraceMs = 2000;
+
 /** The right to write to a thread, and the thread as it was then. */
 export interface Claim {
   run: string;
@@ -84,7 +87,7 @@ export interface ThreadStorage<Transaction = never> {
   pendingAcrossOwners(metadata: MetadataFilter, range: Range): Promise<Approval[]>;
   /** Records a decision on an open approval that has none. Gives the decision that the call has, new or old. */
   decide(ref: ThreadRef, callId: string, decision: Decision): Promise<Decision | null>;
-  /** Marks the open run as cancelled, for its runner or the next to end. */
+  /** Marks the open run as cancelled, for its runner or the next to end, and cuts its lease to `cancelGraceMs`. */
   cancel(ref: ThreadRef): Promise<boolean>;
 
   /**

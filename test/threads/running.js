@@ -2,7 +2,7 @@ import { Agent, AgentError, textOf } from "agentflow";
 import { windowCompactor } from "agentflow/compact";
 import { Session } from "agentflow/session";
 import { currentRun, record } from "agentflow/thread";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { agentOf, anyTool, calling, echo, gate, lines, never, openThread } from "./support.js";
 
@@ -147,6 +147,31 @@ export function runningTests(given) {
     await thread.run(agentOf(script, { tools: [look], maxTurns: 2 }));
     const round = ["assistant look()", "tool found", "assistant Done."];
     expect(await thread.lines()).toEqual(["user first", ...round, "user second", ...round]);
+  });
+
+  test("a result that is too large for the model fails its run, and not the thread", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    const script = ({ messages }) => {
+      if (JSON.stringify(messages).length > 5000) return new AgentError("context_length_exceeded", "too long");
+      return messages.length === 1 ? calling("dump") : "Done.";
+    };
+    const agent = agentOf(script, { tools: [anyTool("dump", () => "x".repeat(9000))] });
+    await expect(thread.run(agent)).rejects.toThrow("too long");
+    await thread.send("Again");
+    await thread.run(agent);
+    expect(await thread.statuses()).toEqual(["failed", "done"]);
+    const events = await given.store.events(thread.ref);
+    expect(events.find(({ type }) => type === "tool_result").content).toHaveLength(9000);
+  });
+
+  test("a cancel does not wait out a dead runner's lease or a retry's delay", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    await given.store.storage.claim(thread.ref, 3_600_000);
+    await given.store.cancel(thread.ref);
+    await vi.waitFor(async () => {
+      await thread.run(echo());
+      expect(await thread.statuses()).toEqual(["cancelled"]);
+    }, 20_000);
   });
 
   test("a retryable error leaves the run for another attempt, up to a limit", async () => {
