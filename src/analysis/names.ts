@@ -5,12 +5,13 @@ function wordsIn(name: string): string[] {
 }
 
 function capitalised(word: string): string {
-  return word.replace(/^./u, (first) => first.toUpperCase());
+  const first = String.fromCodePoint(word.codePointAt(0)!);
+  return first.toUpperCase() + word.slice(first.length);
 }
 
 /** `order_id` and `Order id` as `OrderId`. */
 export function pascalCase(name: string): string {
-  return wordsIn(name).map(capitalised).join("");
+  return /^[a-z\d]+$/i.test(name) ? capitalised(name) : wordsIn(name).map(capitalised).join("");
 }
 
 /** `order_id` as `orderId`, and `HTTPGet` as `httpGet`. */
@@ -21,7 +22,8 @@ export function camelCase(name: string): string {
 }
 
 export function isIdentifier(name: string): boolean {
-  return /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name);
+  // Unicode classes are slow to compile, and most projects never need them.
+  return /^[a-z_$][\w$]*$/i.test(name) || /^[\p{ID_Start}_$][\p{ID_Continue}$]*$/u.test(name);
 }
 
 /** Whether every object inherits a property of this name, as with `constructor` and `__proto__`. */

@@ -6,17 +6,26 @@ export type Code = (string | Code)[];
 
 export const lineWidth = 100;
 
-export function printCode(code: Code, indent = ""): string {
-  let text = "";
-  for (const line of code)
-    text += typeof line === "string" ? `${line && indent}${line}\n` : printCode(line, `${indent}  `);
-  return text;
+export function printCode(code: Code): string {
+  const lines: string[] = [];
+  function add(block: Code, indent: string): void {
+    for (const line of block) {
+      if (typeof line === "string") lines.push(line && indent + line);
+      else add(line, `${indent}  `);
+    }
+  }
+  add(code, "");
+  // Joining makes one flat string, where `+=` would keep every piece alive until the file is written.
+  lines.push("");
+  return lines.join("\n");
 }
 
 /** Puts text before the first line and after the last, both of which must be unindented. */
 export function wrap(before: string, code: Code, after = ""): Code {
-  if (code.length === 1) return [`${before}${code[0] as string}${after}`];
-  return [`${before}${code[0] as string}`, ...code.slice(1, -1), `${code.at(-1) as string}${after}`];
+  const wrapped = code.slice();
+  wrapped[0] = before + (code[0] as string);
+  wrapped[code.length - 1] += after;
+  return wrapped;
 }
 
 export function block(head: string, body: Code, tail = "}"): Code {
@@ -25,18 +34,24 @@ export function block(head: string, body: Code, tail = "}"): Code {
 
 /** Joins pieces of code with a blank line between each two. */
 export function paragraphs(pieces: Code[]): Code {
-  return pieces.filter((piece) => piece.length > 0).flatMap((piece, index) => (index > 0 ? ["", ...piece] : piece));
+  const lines: Code = [];
+  for (const piece of pieces) {
+    if (lines.length > 0 && piece.length > 0) lines.push("");
+    for (const line of piece) lines.push(line);
+  }
+  return lines;
 }
 
 /** Characters that an editor would hide or change, or that end a line. */
 const invisible = /(?![\n\t])[\p{Cc}\p{Cs}\u2028\u2029\u202A-\u202E\u2066-\u2069\uFEFF]/gu;
 
 function escapeInvisible(text: string): string {
+  if (!/[^\t\n -~]/.test(text)) return text;
   return text.replace(invisible, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 export function quote(text: string): string {
-  return escapeInvisible(JSON.stringify(text));
+  return /^[\w .-]*$/.test(text) ? `"${text}"` : escapeInvisible(JSON.stringify(text));
 }
 
 /** Text as it must stand between the backticks of a template literal. */
@@ -46,6 +61,7 @@ export function templateText(text: string): string {
 
 export function comment(text: string | undefined): Code {
   if (!text) return [];
+  if (/^[\w ,.'"()?!:;-]+$/.test(text)) return [`/** ${text} */`];
   // An `@` could start a directive such as `@ts-expect-error` or `@internal`.
   const lines = escapeInvisible(text)
     .replaceAll("*/", "*\\/")
@@ -64,7 +80,7 @@ export function propertyKey(name: string): string {
 export function list(open: string, items: Code[], close: string, room = lineWidth - 30): Code {
   if (items.every((item) => item.length === 1)) {
     const padding = open.endsWith("{") && items.length > 0 ? " " : "";
-    const line = `${open}${padding}${items.join(", ")}${padding}${close}`;
+    const line = `${open}${padding}${items.map((item) => item[0]).join(", ")}${padding}${close}`;
     if (line.length <= room) return [line];
   }
   return [open, items.flatMap((item) => wrap("", item, ",")), close];
@@ -75,10 +91,10 @@ export function literal(value: unknown): Code {
   if (typeof value === "string") return [quote(value)];
   if (typeof value !== "object" || value === null) return [JSON.stringify(value)];
   if (Array.isArray(value)) return list("[", value.map(literal), "]");
-  const members = Object.entries(value).filter(([, member]) => member !== undefined);
-  return list(
-    "{",
-    members.map(([name, member]) => wrap(`${propertyKey(name)}: `, literal(member))),
-    "}",
-  );
+  const members: Code[] = [];
+  for (const name of Object.keys(value)) {
+    const member = (value as Record<string, unknown>)[name];
+    if (member !== undefined) members.push(wrap(`${propertyKey(name)}: `, literal(member)));
+  }
+  return list("{", members, "}");
 }

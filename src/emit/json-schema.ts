@@ -87,15 +87,18 @@ function canInline(root: Shape): boolean {
 }
 
 function defined(schema: Record<string, unknown>): JsonSchema {
-  for (const keyword in schema) if (schema[keyword] === undefined) delete schema[keyword];
-  return schema;
+  const result: JsonSchema = {};
+  for (const keyword in schema) if (schema[keyword] !== undefined) result[keyword] = schema[keyword];
+  return result;
 }
 
 /** Puts a description before any that the schema has. */
 function described(schema: JsonSchema, description: string | undefined): JsonSchema {
   if (!description) return schema;
-  const { type, description: own, ...rest } = schema;
-  return defined({ type, description: own ? `${description}\n${own}` : description, ...rest });
+  const joined = schema.description ? `${description}\n${schema.description}` : description;
+  // The description goes right after the type, where a reader looks for it.
+  const result: JsonSchema = schema.type ? { type: schema.type, description } : { description };
+  return Object.assign(result, schema, { description: joined });
 }
 
 function orNull(schema: JsonSchema): JsonSchema {

@@ -1,4 +1,4 @@
-import { en } from "zod/locales";
+import en from "zod/v4/locales/en.js";
 import * as z from "zod/mini";
 import type { Source } from "../syntax/source.ts";
 import { UserError } from "./errors.ts";

@@ -1,7 +1,7 @@
 // Remembers what Postgres said, so that it is not started while the SQL is unchanged.
 import { createHash } from "node:crypto";
 import { mkdirSync, readFileSync } from "node:fs";
-import { basename, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import type { SqlPackage } from "../analysis/query.ts";
 import type { QueryTyping, TableSummary } from "../sql/model.ts";
 import { findUp, writeAtomically } from "./files.ts";
@@ -16,8 +16,11 @@ interface Cache {
 /** Typings of queries that have since been edited stay until there are this many more than are in use. */
 const spareTypings = 500;
 
-/** A release pins its Postgres. The hash in this chunk's name tells apart builds from git that share a version. */
-const keyOf = (sql: SqlPackage) => `${version} ${basename(import.meta.url)} ${sql.schemaKey}`;
+/** A hash of src/sql that the build fills in. It tells apart builds from git that share a version. */
+declare const typerHash: string;
+
+/** A release pins its Postgres. */
+const keyOf = (sql: SqlPackage) => `${version} ${typerHash} ${sql.schemaKey}`;
 
 export function cachePath(origin: string, index: number): string {
   const modules = findUp("node_modules", dirname(origin)) ?? join(dirname(origin), "node_modules");

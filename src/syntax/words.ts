@@ -7,7 +7,13 @@ export function wordAt(start: number, text: string): Word {
 
 /** Each match of a global `pattern` in `whole`. By default, what stands between spaces. */
 export function wordsOf(whole: Word, pattern = /\S+/g): Word[] {
-  return Array.from(whole.text.matchAll(pattern), (match) => wordAt(whole.start + match.index, match[0]));
+  const words: Word[] = [];
+  // matchAll would copy the pattern on every call.
+  for (let match; (match = pattern.exec(whole.text));) {
+    words.push(wordAt(whole.start + match.index, match[0]));
+    if (match[0] === "") pattern.lastIndex++;
+  }
+  return words;
 }
 
 /** The names in a list such as `a, b`. */

@@ -1,0 +1,3 @@
+import { runProgram } from "./program.ts";
+
+void runProgram({ gen: () => import("./gen.ts") });
