@@ -4,11 +4,12 @@ import { once } from "node:events";
 import { createAnthropic } from "@ai-sdk/anthropic";
 import { createGoogleGenerativeAI } from "@ai-sdk/google";
 import { createOpenAI } from "@ai-sdk/openai";
-import { Agent, tool } from "agentflow";
+import { Agent, implement } from "agentflow";
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
 import { bareLoops } from "./adapters/bare-loops.js";
 import { compare, target } from "./harness.js";
+import { load } from "./project.js";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
@@ -16,13 +17,9 @@ const turns = 10;
 const system = "You plan trips. Use the tools.";
 const question = "Plan a week in Norway.";
 const fields = ["city", "country", "from", "to", "units", "language"];
-const schema = {
-  type: "object",
-  properties: Object.fromEntries(fields.map((field) => [field, { type: "string", description: `The ${field}.` }])),
-  required: ["city"],
-  additionalProperties: false,
-};
-const tools = [0, 1, 2, 3, 4].map((n) => ({ name: `tool_${n}`, description: `Looks up thing ${n}.`, schema }));
+const params = fields.map((field, index) => `.param ${field}${index > 0 ? "?" : ""} The ${field}.`).join("\n");
+const source = [0, 1, 2, 3, 4].map((n) => `.tool tool_${n}\n${params}\nLooks up thing ${n}.\n`).join("\n");
+const tools = Object.values(await load(source));
 
 const tally = { calls: 0, heard: 0 };
 const run = ({ city }) => `Result ${++tally.calls} for ${city}`;
@@ -42,7 +39,7 @@ function ours(api, options, isStreamed) {
   const agent = new Agent({
     model: adapters[api](options),
     system,
-    tools: tools.map((each) => tool({ ...each, run })),
+    tools: tools.map((each) => implement(each, run)),
   });
   if (!isStreamed) return async () => (await agent.run(question)).text;
   return async () => {
@@ -61,7 +58,7 @@ const peerProviders = {
 };
 
 function peer(api, { model, apiKey, baseURL }, isStreamed) {
-  const entries = tools.map(({ name, description }) => [
+  const entries = tools.map(({ name, description, schema }) => [
     name,
     { description, inputSchema: jsonSchema(schema), execute: run },
   ]);
@@ -86,17 +83,19 @@ async function measure(api, isStreamed) {
   const [baseURL] = await once(server, "message");
   const options = { model: modelNames[api], apiKey: "dummy", baseURL };
   const bare = bareLoops[api]({ ...options, system, tools, run });
+  const newSignal = () => new AbortController().signal;
+  const cancellable = bareLoops[api]({ ...options, system, tools, run, newSignal });
+  // The Anthropic adapter streams even when nobody listens.
+  const floorListener = isStreamed ? hear : api === "anthropic" ? String : undefined;
   const contenders = {
     agentflow: counted(ours(api, options, isStreamed)),
     "bare SDK loop": counted(() => bare(question, isStreamed ? hear : undefined)),
+    "floor: the same requests": counted(() => cancellable(question, floorListener)),
     "AI SDK": counted(peer(api, options, isStreamed)),
   };
-  // This adapter streams even when nobody listens, so show what that alone costs.
-  if (api === "anthropic" && !isStreamed)
-    contenders["bare SDK loop, streaming"] = counted(() => bare(question, String));
 
   // Node's HTTP client takes many requests to reach its speed.
-  for (let round = 0; round < 30; round++) for (const work of Object.values(contenders)) await work();
+  for (let round = 0; round < 50; round++) for (const work of Object.values(contenders)) await work();
   const title = `${api}, ${turns} turns, ${isStreamed ? `${turns * deltasPerTurn} deltas streamed` : "plain"}`;
   const times = await compare(title, contenders, { unit: "ms" });
   target("agentflow over the bare loop", times.agentflow / times["bare SDK loop"], { atMost: 1.15 });

@@ -6,7 +6,9 @@ import { dirname, join } from "node:path";
 import { parseArgs } from "node:util";
 import { globSync } from "tinyglobby";
 
-const benchmarks = "loop stream adapters footprint decode render gen sql types routes threads lsp survey".split(" ");
+const benchmarks = "loop stream adapters footprint decode render gen sql types routes threads lsp survey growth".split(
+  " ",
+);
 const needPostgres = ["routes", "threads"];
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });

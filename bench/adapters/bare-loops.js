@@ -1,17 +1,19 @@
 // The least that a tool loop on each official SDK can do: no validation, no retries, no checks of any kind.
-// Each takes `{ model, apiKey, baseURL, system, tools, run }`, and gives a function of a question and a text listener.
+// Each takes `{ model, apiKey, baseURL, system, tools, run, newSignal }`, and gives a function of a question and a text
+// listener. With `newSignal`, each request can be cancelled.
 import Anthropic from "@anthropic-ai/sdk";
 import { GoogleGenAI } from "@google/genai";
 import OpenAI from "openai";
 
-function anthropic({ model, apiKey, baseURL, system, tools, run }) {
+function anthropic({ model, apiKey, baseURL, system, tools, run, newSignal }) {
   const client = new Anthropic({ apiKey, baseURL, openTelemetry: false });
+  const settings = () => newSignal && { signal: newSignal() };
   const entries = tools.map(({ name, description, schema }) => ({ name, description, input_schema: schema }));
 
   async function receive(body, onText) {
     const content = [];
     let json = "";
-    for await (const event of await client.messages.create({ ...body, stream: true })) {
+    for await (const event of await client.messages.create({ ...body, stream: true }, settings())) {
       const { type, index, delta } = event;
       if (type === "content_block_start") content.push(event.content_block);
       else if (delta?.type === "input_json_delta") json += delta.partial_json;
@@ -24,7 +26,7 @@ function anthropic({ model, apiKey, baseURL, system, tools, run }) {
   return async (question, onText) => {
     const body = { model, max_tokens: 16_000, system, tools: entries, messages: [{ role: "user", content: question }] };
     for (;;) {
-      const { content } = await (onText ? receive(body, onText) : client.messages.create(body));
+      const { content } = await (onText ? receive(body, onText) : client.messages.create(body, settings()));
       const calls = content.filter((block) => block.type === "tool_use");
       if (calls.length === 0) return content[0].text;
       const results = calls.map(({ id, input }) => ({ type: "tool_result", tool_use_id: id, content: run(input) }));
@@ -33,8 +35,9 @@ function anthropic({ model, apiKey, baseURL, system, tools, run }) {
   };
 }
 
-function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
+function openaiResponses({ model, apiKey, baseURL, system, tools, run, newSignal }) {
   const client = new OpenAI({ apiKey, baseURL });
+  const settings = () => newSignal && { signal: newSignal() };
   const entries = tools.map(({ name, description, schema }) => ({
     type: "function",
     name,
@@ -44,7 +47,7 @@ function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
 
   async function receive(body, onText) {
     let response;
-    for await (const event of await client.responses.create({ ...body, stream: true })) {
+    for await (const event of await client.responses.create({ ...body, stream: true }, settings())) {
       if (event.type === "response.output_text.delta") onText(event.delta);
       else if (event.type === "response.completed") response = event.response;
     }
@@ -60,7 +63,7 @@ function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
       input: [{ role: "user", content: question }],
     };
     for (;;) {
-      const { output } = await (onText ? receive(body, onText) : client.responses.create(body));
+      const { output } = await (onText ? receive(body, onText) : client.responses.create(body, settings()));
       const calls = output.filter((item) => item.type === "function_call");
       if (calls.length === 0) return output[0].content[0].text;
       body.input.push(...output);
@@ -75,8 +78,9 @@ function openaiResponses({ model, apiKey, baseURL, system, tools, run }) {
   };
 }
 
-function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
+function openaiChat({ model, apiKey, baseURL, system, tools, run, newSignal }) {
   const client = new OpenAI({ apiKey, baseURL });
+  const settings = () => newSignal && { signal: newSignal() };
   const entries = tools.map(({ name, description, schema }) => ({
     type: "function",
     function: { name, description, parameters: schema },
@@ -84,7 +88,7 @@ function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
 
   async function receive(body, onText) {
     const message = { role: "assistant", content: "" };
-    for await (const chunk of await client.chat.completions.create({ ...body, stream: true })) {
+    for await (const chunk of await client.chat.completions.create({ ...body, stream: true }, settings())) {
       const { content, tool_calls: [piece] = [] } = chunk.choices[0]?.delta ?? {};
       if (content) message.content += onText(content);
       if (piece?.id) (message.tool_calls ??= []).push(piece);
@@ -100,7 +104,7 @@ function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
     ];
     const body = { model, tools: entries, messages };
     for (;;) {
-      const { choices } = await (onText ? receive(body, onText) : client.chat.completions.create(body));
+      const { choices } = await (onText ? receive(body, onText) : client.chat.completions.create(body, settings()));
       const [{ message }] = choices;
       if (!message.tool_calls) return message.content;
       messages.push(message);
@@ -111,7 +115,7 @@ function openaiChat({ model, apiKey, baseURL, system, tools, run }) {
   };
 }
 
-function gemini({ model, apiKey, baseURL, system, tools, run }) {
+function gemini({ model, apiKey, baseURL, system, tools, run, newSignal }) {
   const { models } = new GoogleGenAI({ apiKey, vertexai: false, httpOptions: { baseUrl: baseURL } });
   const functionDeclarations = tools.map(({ name, description, schema }) => ({
     name,
@@ -133,6 +137,7 @@ function gemini({ model, apiKey, baseURL, system, tools, run }) {
   return async (question, onText) => {
     const request = { model, config, contents: [{ role: "user", parts: [{ text: question }] }] };
     for (;;) {
+      if (newSignal) request.config = { ...config, abortSignal: newSignal() };
       const { candidates } = await (onText ? receive(request, onText) : models.generateContent(request));
       const [{ content }] = candidates;
       const calls = content.parts.flatMap((part) => part.functionCall ?? []);

@@ -183,8 +183,9 @@ export class ExtractorAgent<Context = undefined> extends Agent<Context, Document
   }
 }
 
-function text(value: unknown, prompt: string, variable: string): string {
-  return typeof value === "string" ? value : stringify(value, prompt, variable);
+function text(value: unknown, prompt: string, variable: string): string | number {
+  if (typeof value === "string" || Number.isFinite(value)) return value as string | number;
+  return stringify(value, prompt, variable);
 }
 
 function isInvoiceOutput(value: unknown): boolean {

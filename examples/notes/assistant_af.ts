@@ -174,8 +174,9 @@ export class AssistantSqlTools<Context = AssistantCaller, Caller extends Assista
   }
 }
 
-function text(value: unknown, prompt: string, variable: string): string {
-  return typeof value === "string" ? value : stringify(value, prompt, variable);
+function text(value: unknown, prompt: string, variable: string): string | number {
+  if (typeof value === "string" || Number.isFinite(value)) return value as string | number;
+  return stringify(value, prompt, variable);
 }
 
 function isFindNotesArgs(value: unknown): boolean {

@@ -38,10 +38,16 @@ export function createDecoder<Value>(heading: string, schema: JsonSchema, guard?
   };
 }
 
+/** A UTF-16 code unit is one to three bytes, and at most two below U+0800, so most texts need no encoding. */
+function isLarger(text: string, maxBytes: number): boolean {
+  if (text.length * 3 <= maxBytes) return false;
+  if (text.length * 2 <= maxBytes && !/[\u0800-\uffff]/.test(text)) return false;
+  return text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes;
+}
+
 /** Parses JSON that a model wrote. Blank text is `{}`, which is how models call a tool with no arguments. */
 export function parseJson(heading: string, text: string, maxBytes: number): unknown {
-  // A UTF-16 code unit is one to three bytes, so most texts need no measuring.
-  if (text.length * 3 > maxBytes && (text.length > maxBytes || new TextEncoder().encode(text).length > maxBytes)) {
+  if (isLarger(text, maxBytes)) {
     throw new ArgsError(heading, [{ path: [], message: `too large: the limit is ${maxBytes} bytes` }]);
   }
   try {

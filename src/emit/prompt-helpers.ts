@@ -11,11 +11,12 @@ export function requiredHelper(module: Module): string {
   );
 }
 
-/** The common case stands alone, so that engines inline it. */
+/** The common cases stand alone, so that engines inline it. */
 export function textHelper(module: Module): string {
   return module.helper("text", "text", (name) =>
-    block(`function ${name}(value: unknown, prompt: string, variable: string): string`, [
-      `return typeof value === "string" ? value : ${stringifyHelper(module)}(value, prompt, variable);`,
+    block(`function ${name}(value: unknown, prompt: string, variable: string): string | number`, [
+      `if (typeof value === "string" || ${module.global("Number")}.isFinite(value)) return value as string | number;`,
+      `return ${stringifyHelper(module)}(value, prompt, variable);`,
     ]),
   );
 }

@@ -132,6 +132,8 @@ describe("a tool", () => {
   test("counts .maxbytes in bytes, and caps at 64 KiB without it", () => {
     expect(generated.smallTool.decode('{"q":"éééééé"}')).toEqual({ q: "éééééé" });
     expect(problemOf(() => generated.smallTool.decode('{"q":"ééééééé"}'))).toContain("the limit is 20 bytes");
+    const wide = JSON.stringify({ note: "語".repeat(22_000) });
+    expect(problemOf(() => generated.shipTool.decode(wide))).toContain("65536 bytes");
     expect(problemOf(() => generated.shipTool.decode(JSON.stringify({ note: "x".repeat(65_536) })))).toContain(
       "65536 bytes",
     );
