@@ -5,3 +5,4 @@ export { modelConformance } from "./model-conformance.ts";
 export { threadConformance } from "./thread-conformance.ts";
 export { recordModel, type RecordingModel } from "./record-model.ts";
 export { replayModel } from "./replay-model.ts";
+export { redact } from "./redact.ts";

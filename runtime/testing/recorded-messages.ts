@@ -2,6 +2,7 @@
 import { partsOf, textOf, type AssistantMessage, type AssistantPart } from "../agent/index.ts";
 import type { Message, ModelRequest, ToolResultPart } from "../agent/index.ts";
 import type { ContentPart, Described } from "../tool/index.ts";
+import { redactor } from "./redact.ts";
 
 export interface RecordedMessage {
   role: Message["role"];
@@ -87,18 +88,6 @@ export function mapStrings<Data>(data: Data, change: (text: string) => string): 
   return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? change(value) : value));
 }
 
-/** Providers' API keys, bearer tokens, JSON web tokens, and the passwords in URLs. */
-const credentials =
-  /(?<=^|[^\w-]|\\[nt])(?:sk-[\w-]{20,}|AIza[\w-]{35}|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]+)|(?<=Bearer )[\w.~+/=-]{20,}|(?<=:\/\/[\w.%-]{0,64}:)[^\s"\\/@]+(?=@)/g;
-
-/** A shorter value, such as `postgres`, may well be an ordinary word of a prompt. */
-const shortestSecret = 16;
-
 function redacted<Data>(data: Data): Data {
-  const secrets = Object.entries(process.env).flatMap(([name, value = ""]) =>
-    /(?:KEY|TOKEN|SECRET|PASSWORD)S?$/i.test(name) && value.length >= shortestSecret ? value : [],
-  );
-  return mapStrings(data, (text) =>
-    secrets.reduce((rest, secret) => rest.replaceAll(secret, "[redacted]"), text).replace(credentials, "[redacted]"),
-  );
+  return mapStrings(data, redactor());
 }

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createInterface } from "node:readline";
 import { addUsage, AgentError, noUsage, textOf, type AgentEvent, type PendingCall } from "agentflow/agent";
+import { redact } from "agentflow/testing";
 import { FatalError, type Decision } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import type { AgentSetup } from "../workbench/build-agent.ts";
@@ -29,7 +30,7 @@ export class Chat {
       ...setup,
       askForResult: this.#canAsk ? (tool) => this.#askForResult(tool) : undefined,
       onEvent: options.json ? undefined : (event, from) => this.#show(event, from),
-      onToolError: (error, tool) => this.#note(`${tool} threw: ${messageOf(error)}`, "red"),
+      onToolError: (error, tool) => this.#note(`${tool} threw: ${redact(messageOf(error))}`, "red"),
     });
   }
 
@@ -67,7 +68,7 @@ export class Chat {
       await this.#exchange(message, controller.signal);
     } catch (error) {
       if (!(error instanceof AgentError)) throw error;
-      this.#note(error.code === "aborted" ? "stopped" : error.message, "red");
+      this.#note(error.code === "aborted" ? "stopped" : redact(error.message), "red");
     } finally {
       process.off("SIGINT", stop);
     }

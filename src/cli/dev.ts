@@ -24,6 +24,8 @@ export function define(command: Command): void {
         baseUrl: options.baseUrl,
         sources: await toolSourcesOf(options),
       });
+      // Tools run in this process, and a promise or a pool that one forgets must not end the chats.
+      process.on("uncaughtException", (error) => console.error("af: nothing caught", error));
       console.log(`the workbench is at ${url}`);
     });
 }

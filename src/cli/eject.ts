@@ -1,3 +1,4 @@
+import { sep } from "node:path";
 import type { Command } from "commander";
 import type { EjectOptions, Ejection } from "../eject/eject.ts";
 import { originalsName } from "../eject/originals.ts";
@@ -25,12 +26,14 @@ export function define(command: Command): void {
       for (const [folder, path] of added) console.log(`ejected ${folder} to ${showPath(path)}`);
       for (const change of changes) {
         const isImplied =
-          change.outcome === "added" && [...added.values()].some((path) => change.path.startsWith(path));
+          change.outcome === "added" && [...added.values()].some((path) => change.path.startsWith(path + sep));
         if (change.outcome !== "unchanged" && !isImplied) console.log(describe(change));
       }
       for (const path of ejection.redirected) console.log(`updated the imports of ${showPath(path)}`);
       const conflicts = changes.filter(({ outcome }) => outcome === "conflict");
-      const ready = ejection.innerProjects.filter((folder) => !conflicts.some(({ path }) => path.startsWith(folder)));
+      const ready = ejection.innerProjects.filter(
+        (folder) => !conflicts.some(({ path }) => path.startsWith(folder + sep)),
+      );
       for (const folder of [...ready, ...(added.size > 0 ? [root] : [])]) await regenerate(folder);
       for (const note of await notesOn(ejection)) console.log(note);
 

@@ -1,5 +1,6 @@
 import { text as readAll } from "node:stream/consumers";
 import { AgentError } from "agentflow/agent";
+import { redact } from "agentflow/testing";
 import { isObject } from "agentflow/tool";
 import { entry } from "../analysis/directory.ts";
 import type { JsonObject } from "../analysis/fit.ts";
@@ -71,7 +72,7 @@ async function chat(agent: Agent, workspace: Workspace, options: RunOptions): Pr
   try {
     await session.talk(messages);
   } catch (error) {
-    throw error instanceof AgentError ? new UserError(printable(error.message)) : error;
+    throw error instanceof AgentError ? new UserError(printable(redact(error.message))) : error;
   } finally {
     await setup.databases.close();
   }

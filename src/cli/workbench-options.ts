@@ -1,6 +1,8 @@
 // The options that say which model and tools a command works with. `af --help` loads this, so it imports little.
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Command } from "commander";
+import { UserError } from "../project/errors.ts";
 import type { ToolSources } from "../workbench/toolbox.ts";
 
 export interface WorkbenchOptions {
@@ -21,6 +23,9 @@ export function takeWorkbenchOptions(command: Command): Command {
 }
 
 export async function toolSourcesOf({ tools, seed, role }: WorkbenchOptions): Promise<ToolSources> {
+  // Found at first use, a wrong path would pass unnoticed whenever stubs answer.
+  const missing = [tools, seed].find((path) => path !== undefined && !existsSync(path));
+  if (missing !== undefined) throw new UserError(`${missing}: no such file`);
   const { Databases } = await import("../workbench/databases.ts");
   return { databases: new Databases(), toolsModule: tools && resolve(tools), seed: seed && resolve(seed), role };
 }

@@ -3,7 +3,6 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { nothingFound } from "../cli/paths.ts";
 import type { CompileOptions } from "../project/compile.ts";
-import { UserError } from "../project/errors.ts";
 import { lazyTyper, SqlLoader } from "../project/sql-loader.ts";
 import { watch } from "../watch/watch.ts";
 import { pickModel } from "../workbench/models.ts";
@@ -37,13 +36,10 @@ export class LiveProject {
 
   /** Throws for a mistake on the command line. Mistakes in the files are for the page to show. */
   static async open(settings: Settings): Promise<LiveProject> {
-    const { patterns, models, baseUrl, sources } = settings;
+    const { patterns, models, baseUrl } = settings;
     const project = new LiveProject(settings);
     await project.#refresh();
     if (project.workspace.files.length === 0) throw await nothingFound(patterns);
-    for (const path of [sources.toolsModule, sources.seed]) {
-      if (path !== undefined && !existsSync(path)) throw new UserError(`${path}: no such file`);
-    }
     // A module is loaded with each chat, since it may import a file that does not compile yet.
     for (const model of models.filter((choice) => !existsSync(choice))) {
       await pickModel(project.workspace, model, baseUrl);

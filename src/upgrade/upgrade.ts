@@ -2,15 +2,22 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { looksGenerated } from "../emit/header.ts";
+import { ejectedFolders } from "../project/config.ts";
 import { discover, isAfFile } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
-import { ancestorsOf, findUp } from "../project/files.ts";
+import { ancestorsOf, findUp, relativePath } from "../project/files.ts";
 import { configOrDefault, dependencyOn, readManifest } from "../project/json-files.ts";
 import { hasSkills } from "../skills/places.ts";
 import { commandOf, managerOf, runStep, type Manager } from "./manager.ts";
 import { kindOf, nextPin } from "./pin.ts";
 
 type Dependency = NonNullable<ReturnType<typeof dependencyOn>>;
+
+interface Step {
+  words: string[];
+  /** Where it runs, if not beside package.json. */
+  folder?: string;
+}
 
 export async function upgrade(target: string | undefined, cwd: string): Promise<void> {
   const root = ancestorsOf(cwd).find((folder) => dependencyOn("agentflow", readManifest(folder)));
@@ -26,17 +33,26 @@ export async function upgrade(target: string | undefined, cwd: string): Promise<
   }
   await runStep(installCommand(manager, root, dependency, pin), root);
   const af = installedAf(manager, root);
-  for (const step of steps) await runStep([...af, ...step], root, `af ${step.join(" ")}`);
+  for (const { words, folder = root } of steps) {
+    const place = folder === root ? "" : ` (in ${relativePath(root, folder)})`;
+    await runStep([...af, ...words], folder, `af ${words.join(" ")}${place}`);
+  }
 }
 
 /** The steps that have something to work on. */
-async function stepsFor(root: string): Promise<string[][]> {
+async function stepsFor(root: string): Promise<Step[]> {
   const config = await configOrDefault(root);
-  const names = (await discover(["./..."], root)).flatMap(({ fileNames }) => fileNames);
+  const folders = await discover(["./..."], root);
+  const names = folders.flatMap(({ fileNames }) => fileNames);
+  // A package of a monorepo has copies of its own, which the code generated there imports.
+  const withCopies = [config, ...folders.map((folder) => folder.config)].flatMap((found) =>
+    found && ejectedFolders(found).size > 0 ? found.root : [],
+  );
+  const hasSources = names.some((name) => isAfFile(name) || looksGenerated(name));
   return [
-    ...(Object.keys(config.settings.ejected ?? {}).length > 0 ? [["eject"]] : []),
-    ...(hasSkills(config) ? [["skills", "install"]] : []),
-    ...(names.some((name) => isAfFile(name) || looksGenerated(name)) ? [["gen"], ["check"]] : []),
+    ...[...new Set(withCopies)].map((folder) => ({ words: ["eject"], folder })),
+    ...(hasSkills(config) ? [{ words: ["skills", "install"] }] : []),
+    ...(hasSources ? [{ words: ["gen"] }, { words: ["check"] }] : []),
   ];
 }
 

@@ -32,7 +32,9 @@ export async function importFresh(path: string, generatedCode: GeneratedCode): P
       logLevel: "silent",
     }).catch(explain);
     process.setSourceMapsEnabled(true);
-    return await import(pathToFileURL(outfile).href);
+    return await import(pathToFileURL(outfile).href).catch((cause: unknown) => {
+      throw new UserError(`${path} failed as it loaded: ${withOwnFrames(cause)}`, { cause });
+    });
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -41,7 +43,15 @@ export async function importFresh(path: string, generatedCode: GeneratedCode): P
 async function explain(failure: BuildFailure): Promise<never> {
   if (!failure.errors) throw failure;
   const thrown = failure.errors.find(({ detail }) => detail instanceof Error)?.detail;
-  throw thrown ?? new UserError((await formatMessages(failure.errors, { kind: "error" })).join("").trimEnd());
+  // The notes advise on bundler settings, which are not the user's to change.
+  const errors = failure.errors.map((error) => ({ ...error, notes: [] }));
+  throw thrown ?? new UserError((await formatMessages(errors, { kind: "error" })).join("").trimEnd());
+}
+
+/** The source map gives the user's frames paths. Those of af, packages and Node keep their URLs. */
+export function withOwnFrames(error: unknown): string {
+  const frames = error instanceof Error ? (error.stack?.match(/^ {4}at .*/gm) ?? []) : [];
+  return [String(error), ...frames.filter((frame) => !/[( ](?:file|node):/.test(frame))].join("\n");
 }
 
 function generatedModules(generatedCode: GeneratedCode): Plugin {
@@ -73,6 +83,8 @@ const packages: Plugin = {
       // The runtime that goes with this compiler.
       if (/^agentflow(?:\/|$)/.test(name)) return external(fileURLToPath(import.meta.resolve(name)));
       const { path } = await bundler.resolve(name, { kind, resolveDir, importer, pluginData: packages });
+      // An optional package, such as an SDK that an ejected adapter loads, fails only if it is used.
+      if (!path && kind !== "import-statement") return { path: name, external: true };
       // What lies elsewhere is the project's own: a tsconfig alias, or a package of its workspace.
       return /[\\/]node_modules[\\/]/.test(path) ? external(path) : undefined;
     });

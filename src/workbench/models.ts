@@ -1,34 +1,27 @@
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Model } from "agentflow/agent";
 import { oneOf, quote } from "../diagnostics/words.ts";
+import { ejectedFolders, findConfig } from "../project/config.ts";
 import { UserError } from "../project/errors.ts";
 import type { Workspace } from "./workspace.ts";
 
+type Adapter = (options: { model: string; baseURL: string | undefined; apiKey: string | undefined }) => Model;
+
 interface Provider {
+  /** The runtime folder, and its export. */
+  folder: string;
+  adapter: string;
   keyVariables: string[];
-  load(): Promise<(options: { model: string; baseURL: string | undefined; apiKey: string | undefined }) => Model>;
 }
 
 const providers = new Map<string, Provider>([
   [
     "anthropic",
-    {
-      keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
-      load: async () => (await import("agentflow/anthropic")).anthropic,
-    },
+    { folder: "anthropic", adapter: "anthropic", keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"] },
   ],
-  [
-    "openai",
-    { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiResponses },
-  ],
-  [
-    "openai-chat",
-    { keyVariables: ["OPENAI_API_KEY"], load: async () => (await import("agentflow/openai")).openaiChat },
-  ],
-  [
-    "gemini",
-    { keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"], load: async () => (await import("agentflow/gemini")).gemini },
-  ],
+  ["openai", { folder: "openai", adapter: "openaiResponses", keyVariables: ["OPENAI_API_KEY"] }],
+  ["openai-chat", { folder: "openai", adapter: "openaiChat", keyVariables: ["OPENAI_API_KEY"] }],
+  ["gemini", { folder: "gemini", adapter: "gemini", keyVariables: ["GEMINI_API_KEY", "GOOGLE_API_KEY"] }],
 ]);
 
 /** `choice` is `provider/id`, or the path of a module whose default export is a model. Keys come from the environment. */
@@ -46,7 +39,16 @@ export async function pickModel(workspace: Workspace, choice: string, baseURL?: 
     throw new UserError("the base URL must be an http:// or https:// address");
   // Local servers need no key, but the SDKs insist on one.
   const isKeyless = baseURL !== undefined && !provider.keyVariables.some((variable) => process.env[variable]);
-  return (await provider.load())({ model, baseURL, apiKey: isKeyless ? "none" : undefined });
+  return (await adapterOf(provider, workspace))({ model, baseURL, apiKey: isKeyless ? "none" : undefined });
+}
+
+/** An ejected copy is what production calls, and its edits may say where requests have to go. */
+async function adapterOf({ folder, adapter }: Provider, workspace: Workspace): Promise<Adapter> {
+  const copy = ejectedFolders(await findConfig(process.cwd())).get(folder);
+  const packaged = `agentflow/${folder}`;
+  const exports = await (copy ? workspace.import(join(copy, "index.ts")) : import(packaged));
+  if (typeof exports[adapter] !== "function") throw new UserError(`${copy} no longer exports ${adapter}`);
+  return exports[adapter];
 }
 
 async function modelIn(workspace: Workspace, path: string): Promise<Model> {

@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import { AgentError, type Decisions, type Model } from "agentflow/agent";
 import { meter } from "agentflow/model";
+import { redact } from "agentflow/testing";
 import type { Agent } from "../analysis/model.ts";
 import { promptsOf } from "../analysis/team.ts";
 import { slugOf, type Test, type TestExchange } from "../analysis/test-model.ts";
@@ -59,7 +60,7 @@ export async function runTest(
     run.isComplete = true;
   } catch (error) {
     run.needsRecording = error instanceof AgentError && error.provider === "recording";
-    const [message = "", ...detail] = messageOf(error).split("\n");
+    const [message = "", ...detail] = redact(messageOf(error)).split("\n");
     run.failures.push({ location: test.location, message, detail: detail.join("\n") });
   }
   return run;
@@ -83,7 +84,7 @@ async function converse(test: Test, workspace: Workspace, model: Model, defaults
     toolsModule: pathOf(test.toolsModule) ?? defaults.toolsModule,
     onToolError(error, tool) {
       if (error instanceof AgentError) subagentFailure ??= error;
-      else run.notes.push(`${tool} threw: ${messageOf(error)}`);
+      else run.notes.push(`${tool} threw: ${redact(messageOf(error))}`);
     },
   });
 
@@ -128,7 +129,7 @@ function failuresOf(
   return expectations.flatMap((wanted): TestFailure[] => {
     const detail = check(wanted);
     const message = `expected ${wanted.text.replace(/\s*\n\s*/g, " ")}`;
-    return detail === undefined ? [] : [{ location: section.source.at(wanted), message, detail }];
+    return detail === undefined ? [] : [{ location: section.source.at(wanted), message, detail: redact(detail) }];
   });
 }
 

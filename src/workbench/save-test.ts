@@ -1,6 +1,6 @@
 // Turns a conversation into a test that passes offline.
 import { dirname } from "node:path";
-import { recordModel } from "agentflow/testing";
+import { recordModel, redact } from "agentflow/testing";
 import { isObject, type Json } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import { slugOf } from "../analysis/test-model.ts";
@@ -88,7 +88,8 @@ export function printTest(name: string, conversation: Conversation): string {
     ...Object.entries(setup.caller ?? {}).map(([field, value]) => `.caller ${field} ${JSON.stringify(value)}`),
     ...exchanges.flatMap((exchange, index) => [...(index > 0 ? [""] : []), ...exchangeLines(exchange)]),
   ];
-  return `${lines.join("\n")}\n`;
+  // The file is committed, and the recording has the same blanks.
+  return redact(`${lines.join("\n")}\n`);
 }
 
 /** Plain where that reads back the same, and otherwise a JSON string. */

@@ -4,8 +4,9 @@ import { FatalError, ToolError, type ToolImplementation } from "agentflow/tool";
 import type { Tool } from "../analysis/model.ts";
 import { camelCase } from "../analysis/names.ts";
 import type { Stub } from "../analysis/test-model.ts";
+import { UserError } from "../project/errors.ts";
 import type { Databases, Identity } from "./databases.ts";
-import type { Exports } from "./import-fresh.ts";
+import { withOwnFrames, type Exports } from "./import-fresh.ts";
 import { folderOf, type Workspace } from "./workspace.ts";
 
 export type Implementation = ToolImplementation<unknown>;
@@ -32,7 +33,9 @@ export async function implementationOf(
 
   const own = toolsModule === undefined ? {} : await toolsIn(await workspace.import(toolsModule), sources, db);
   const written = own[key] ?? own[tool.name];
-  if (written) return typeof written === "function" ? written.bind(own) : (written as Implementation);
+  if (typeof written === "function") return written.bind(own);
+  if (typeof (written as Exports | undefined)?.["run"] === "function") return written as Implementation;
+  if (written) throw new UserError(`${toolsModule}: ${key} must be a function, or an object with a run function`);
 
   if (tool.link) {
     type SqlTools = new (options: object) => Record<string, Implementation>;
@@ -56,8 +59,12 @@ const made = new WeakMap<ToolSources, unknown>();
 async function toolsIn(exports: Exports, sources: ToolSources, db: Db): Promise<Exports> {
   const main = exports["default"];
   if (typeof main !== "function") return (main ?? exports) as Exports;
-  if (!made.has(sources)) made.set(sources, main({ db }));
-  return ((await made.get(sources)) ?? {}) as Exports;
+  try {
+    if (!made.has(sources)) made.set(sources, main({ db }));
+    return ((await made.get(sources)) ?? {}) as Exports;
+  } catch (cause) {
+    throw new UserError(`the default function of ${sources.toolsModule} failed: ${withOwnFrames(cause)}`, { cause });
+  }
 }
 
 export function stubbed(stubs: readonly Stub[]): Implementation {

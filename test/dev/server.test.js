@@ -123,6 +123,12 @@ describe("safety", () => {
 });
 
 describe("trying things", () => {
+  test("an error that a tool leaves uncaught does not end the server", async () => {
+    project.write(tools('void Promise.reject(new Error("forgotten")); return "in Oslo";'));
+    await dev.ask("call", track);
+    expect(await dev.ask("call", track)).toMatchObject({ body: "in Oslo" });
+  });
+
   test("the outline lists every declaration, and no generated file is written", async () => {
     const { items, problems } = await dev.outline();
     expect(items.map(({ kind, name }) => `${kind} ${name}`)).toEqual([

@@ -38,6 +38,17 @@ test("skips and lists the files that it cannot judge", async () => {
   expect(report.sites).toEqual([]);
 });
 
+test("a file that crashes the parser costs only itself", async () => {
+  const { report } = await surveyFiles({
+    "a.ts": prompt,
+    "b.js": `x = ${"[\n".repeat(200_000)}${"]\n".repeat(200_000)};`,
+    "c.ts": prompt,
+    "d.ts": `x = ${"(\n".repeat(200_000)}`,
+  });
+  expect(report.skipped).toEqual(["b.js", "d.ts"].map((file) => ({ file, reason: "too deeply nested" })));
+  expect(report.sites.map(({ file }) => file)).toEqual(["a.ts", "c.ts"]);
+});
+
 test("leaves out ignored, built, ejected and generated code", async () => {
   const { report } = await surveyFiles({
     ".gitignore": "cache/\n*.local.ts\n",

@@ -98,6 +98,15 @@ describe.each(Object.keys(managers).filter((name) => name === "npm" || process.e
       expect(app.read("skills/agentflow/SKILL.md")).toContain("af 1.10.0");
     });
 
+    test.runIf(name === "npm")("an upgrade reaches the copies of a package further down", async () => {
+      const app = await install("dependencies", "file:vendor/agentflow-1.9.0.tgz");
+      mkdirSync(app.path("api"));
+      writeFileSync(app.path("api/agentflow.json"), JSON.stringify({ ejected: { tool: "lib/tool" } }));
+      await succeed(first.af(app.path("api"), "eject"));
+      expect((await succeed(app.af("upgrade", "1.10.0"))).stdout).toContain("> af eject (in api)");
+      expect(app.read("api/lib/tool/one.ts")).toContain(constants(1, 2));
+    });
+
     // Yarn 4 cannot install from a git+file URL.
     test.runIf(process.env.TEST_INSTALLS && name !== "yarn 4")(
       "from git, it follows tags and branches of the same repository",
