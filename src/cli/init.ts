@@ -1,6 +1,5 @@
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
-import { exampleFolder, scripts } from "../init/example.ts";
 import { init } from "../init/init.ts";
 import { findUp } from "../project/files.ts";
 import { commandOf, managerOf, runStep } from "../upgrade/manager.ts";
@@ -15,7 +14,7 @@ export function define(command: Command): void {
     .addHelpText("after", examples("af init", "af init my-agent"))
     .action(async (folder: string, options: { install: boolean }) => {
       const root = resolve(folder);
-      const { files, addedPackages, runsExample } = await init(root);
+      const { files, addedPackages, exampleFolder, command: direct } = await init(root);
       for (const { path, outcome } of files) console.log(`${outcome} ${showPath(path)}`);
 
       const manager = await managerOf(root);
@@ -31,7 +30,7 @@ export function define(command: Command): void {
       const next = [
         ...(root === process.cwd() ? [] : [["cd", showPath(root)]]),
         ...(needsInstall && !options.install ? [install] : []),
-        runsExample ? commandOf(manager, "run", ["agent"]) : commandOf(manager, "execute-local", [scripts.agent]),
+        direct ? commandOf(manager, "execute-local", [direct]) : commandOf(manager, "run", ["agent"]),
       ];
       console.log(`\nTo run the agent, offline on a scripted model:`);
       for (const words of next) console.log(`  ${words.join(" ")}`);

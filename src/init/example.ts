@@ -1,7 +1,5 @@
 // The files that `af init` starts a project with.
 
-export const exampleFolder = "src/support";
-
 export const exampleSource = `.title Support
 You answer questions for the customers of <!shop>. Be brief.
 Look an order up before you say anything about it.
@@ -56,11 +54,9 @@ void main();
 `;
 }
 
-export const scripts = {
-  agent: `tsx ${exampleFolder}/main.ts`,
-  "af:gen": "af gen",
-  "af:check": "af check",
-};
+export function scriptsFor(exampleFolder: string) {
+  return { agent: `tsx ${exampleFolder}/main.ts`, "af:gen": "af gen", "af:check": "af check" };
+}
 
 export const tsconfig = {
   compilerOptions: {

@@ -1,5 +1,5 @@
 // `af init`: adds what a project lacks to run an agent, and changes nothing that it has.
-import { lstatSync, mkdirSync } from "node:fs";
+import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { configName } from "../project/config.ts";
 import { findUp } from "../project/files.ts";
@@ -7,14 +7,15 @@ import { dependencyOn, newSettings, readManifest, saveJson, saveText, type Manif
 import { packageRoot } from "../project/package.ts";
 import { formatterFor } from "../project/prettier.ts";
 import { emitOptionsFor } from "../project/specifiers.ts";
-import { exampleFolder, exampleProgram, exampleSource, gitignore, scripts, tsconfig } from "./example.ts";
+import { exampleProgram, exampleSource, gitignore, scriptsFor, tsconfig } from "./example.ts";
 import { pinFor } from "./source.ts";
 
 export interface Setup {
   files: { path: string; outcome: "wrote" | "updated" | "kept" }[];
   addedPackages: boolean;
-  /** Whether the `agent` script is ours, and not one that the project had. */
-  runsExample: boolean;
+  exampleFolder: string;
+  /** The command that runs the example, if the project has an `agent` script of its own. */
+  command: string | undefined;
 }
 
 export async function init(root: string): Promise<Setup> {
@@ -30,6 +31,8 @@ export async function init(root: string): Promise<Setup> {
   // A second config would hide the one above from a package that already follows it.
   const inherits = (name: string) => existing !== undefined && findUp(name, root) !== undefined;
 
+  const exampleFolder = exampleFolderIn(root);
+  const scripts = scriptsFor(exampleFolder);
   const needsTypeScript = !inherits("tsconfig.json");
   const manifest = structuredClone(existing) ?? { name: packageName(root), private: true, type: "module" };
   manifest.scripts = { ...manifest.scripts, ...scripts, ...manifest.scripts };
@@ -48,7 +51,17 @@ export async function init(root: string): Promise<Setup> {
     const text = exampleProgram(emitOptionsFor(folder, undefined).fileSpecifier(join(folder, "support_af.ts")));
     saveText(path, (await formatterFor(folder)?.(text, path)) ?? text);
   });
-  return { files, addedPackages, runsExample: manifest.scripts.agent === scripts.agent };
+  const command = manifest.scripts.agent === scripts.agent ? undefined : scripts.agent;
+  return { files, addedPackages, exampleFolder, command };
+}
+
+/** A new folder, or the one from an earlier run. In any other, the `agent` script might run the user's own main.ts. */
+function exampleFolderIn(root: string): string {
+  for (let number = 1; ; number++) {
+    const folder = number === 1 ? "src/support" : `src/support-${number}`;
+    const has = (name: string) => existsSync(join(root, folder, name));
+    if (!has(".") || (has("support.af") && has("main.ts"))) return folder;
+  }
 }
 
 /** Returns whether the manifest lacked any. The tools take the versions that agentflow is built with. */

@@ -50,6 +50,14 @@ test("an existing CommonJS project keeps all that it has", async () => {
   expect(project.read("src/support/support.af")).toContain("Be kind.");
 });
 
+test.each(["main.ts", "support.af"])("a folder that has the user's own %s is left to the user", async (name) => {
+  const project = createProject({ "package.json": { dependencies: { agentflow: pin } }, [`src/support/${name}`]: "" });
+  await succeed(project.af("init", "--no-install"));
+  expect(readdirSync(project.path("src/support"))).toEqual([name]);
+  expect(manifestIn(project.root).scripts.agent).toBe("tsx src/support-2/main.ts");
+  expect((await succeed(project.af("init"))).stdout).toContain("kept src/support-2/main.ts");
+});
+
 test("what it writes passes the project's Prettier", async () => {
   const project = createProject(
     { ".prettierrc": "useTabs: true\n", "package.json": { dependencies: { agentflow: pin } } },
