@@ -1,16 +1,6 @@
 // Providers, tools and models may quote a key, so all that goes to the page passes through here.
+import { secrets } from "../../runtime/testing/redact.ts";
 import { messageOf } from "../workbench/run-test.ts";
-
-/** Shorter values, such as `postgres`, are also ordinary words. */
-const minSecretLength = 12;
-
-/** Read each time, since a user's module may set one. */
-function secrets(): string[] {
-  return Object.keys(process.env)
-    .filter((name) => /KEY|TOKEN|SECRET|PASSWORD/i.test(name))
-    .map((name) => process.env[name]!.trim())
-    .filter((secret) => secret.length >= minSecretLength);
-}
 
 function hide(text: string, known: string[]): string {
   return known.reduce((rest, secret) => rest.replaceAll(secret, "[hidden]"), text);
