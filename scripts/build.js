@@ -6,7 +6,7 @@ import { globSync } from "tinyglobby";
 import { buildCompiler } from "./compiler.js";
 import { writeConfigSchema } from "./config-schema.js";
 import { buildDevPage } from "./dev-page.js";
-import { bundleCoreFolders } from "./runtime.js";
+import { bundleCoreFolders, restoreBundlerHints } from "./runtime.js";
 
 process.chdir(join(import.meta.dirname, ".."));
 rmSync("dist", { recursive: true, force: true });
@@ -16,6 +16,7 @@ execFileSync(process.execPath, [join(typescript, "bin/tsc"), "-p", "tsconfig.bui
 for (const unbundled of globSync("dist/src/**/*.js")) rmSync(unbundled);
 
 await bundleCoreFolders();
+await restoreBundlerHints();
 await buildCompiler("dist/lib");
 await writeConfigSchema("dist/agentflow.schema.json");
 await buildDevPage("dist/dev");

@@ -1,33 +1,41 @@
 // Node pays for each file that it imports, so the runtime folders that every agent loads are bundled.
 // The others ship module by module, so that bundlers can leave out the ones that need Node or a package.
 import { rmSync } from "node:fs";
+import { dirname } from "node:path";
 import { build } from "esbuild";
 import { globSync } from "tinyglobby";
 
-/** Keeps a runtime folder's imports of other folders as imports. */
-const otherFolders = {
-  name: "other-folders",
+/** Leaves the imports that match as imports, of the built files. */
+const keepImports = (filter) => ({
+  name: "keep-imports",
   setup({ onResolve }) {
-    onResolve({ filter: /^\.\.\/[\w-]+\/index\.ts$/ }, ({ path }) => ({
-      path: path.replace(/\.ts$/, ".js"),
-      external: true,
-      sideEffects: false,
-    }));
+    onResolve({ filter }, ({ path, kind }) =>
+      kind === "entry-point" ? undefined : { path: path.replace(/\.ts$/, ".js"), external: true, sideEffects: false },
+    );
   },
-};
+});
+
+function buildModule(source, keptImports) {
+  return build({
+    entryPoints: [source],
+    outdir: `dist/${dirname(source)}`,
+    bundle: true,
+    format: "esm",
+    target: "es2023",
+    packages: "external",
+    plugins: [keepImports(keptImports)],
+    logLevel: "warning",
+  });
+}
 
 export async function bundleCoreFolders() {
   for (const folder of ["tool", "agent", "model", "anthropic", "openai", "gemini"]) {
     for (const unbundled of globSync(`dist/runtime/${folder}/*.js`)) rmSync(unbundled);
-    await build({
-      entryPoints: [`runtime/${folder}/index.ts`],
-      outdir: `dist/runtime/${folder}`,
-      bundle: true,
-      format: "esm",
-      target: "es2023",
-      packages: "external",
-      plugins: [otherFolders],
-      logLevel: "warning",
-    });
+    await buildModule(`runtime/${folder}/index.ts`, /^\.\.\/[\w-]+\/index\.ts$/);
   }
+}
+
+/** tsc wraps a computed `import()`'s argument in a call, which hides the comments that tell bundlers to leave it. */
+export function restoreBundlerHints() {
+  return buildModule("runtime/sql/embedded.ts", /^\./);
 }

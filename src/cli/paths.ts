@@ -2,6 +2,7 @@
 import type { Command } from "commander";
 import { discover, isAfFile, type Folder } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
+import { withSlashes } from "../project/files.ts";
 
 export interface PathOptions {
   dir?: string | undefined;
@@ -15,14 +16,14 @@ export function takePaths(command: Command): Command {
 
 export function patternsOf(paths: readonly string[], { dir }: PathOptions): string[] {
   const patterns = dir === undefined ? [...paths] : [...paths, `${dir}/...`];
-  return patterns.length > 0 ? patterns : ["./..."];
+  return patterns.length > 0 ? patterns.map(withSlashes) : ["./..."];
 }
 
 /** The error for paths with nothing to compile. It fails the command, so that a wrong path cannot pass in CI. */
 export async function nothingFound(patterns: readonly string[]): Promise<UserError> {
   const deeper = patterns
     .filter((pattern) => !pattern.endsWith("..."))
-    .map((pattern) => `${pattern.replace(/[\\/]$/, "")}/...`);
+    .map((pattern) => `${pattern.replace(/\/$/, "")}/...`);
   const hint = (await discover(deeper)).some(hasAfFiles)
     ? `; to include the folders below, write ${deeper.join(" ")}`
     : "";

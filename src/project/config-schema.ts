@@ -2,7 +2,9 @@ import en from "zod/v4/locales/en.js";
 import * as z from "zod/mini";
 import type { Source } from "../syntax/source.ts";
 import { UserError } from "./errors.ts";
+import { withSlashes } from "./files.ts";
 
+const folder = z.string().check(z.overwrite(withSlashes));
 const paths = z.union([z.string(), z.array(z.string())]);
 
 /** Editors show the description, from the JSON Schema that the build makes of this file. */
@@ -24,11 +26,8 @@ export const settingsSchema = z.strictObject({
   ),
   client: setting("Also generate a fetch client for each file's routes and served agents.", z.boolean()),
   zod: setting("Also generate a zod schema for each tool, output and type.", z.boolean()),
-  ejected: setting(
-    "For each ejected runtime folder, the folder that holds the copy.",
-    z.record(z.string(), z.string()),
-  ),
-  skills: setting("The folders that `af skills install --dir` has written to.", z.array(z.string())),
+  ejected: setting("For each ejected runtime folder, the folder that holds the copy.", z.record(z.string(), folder)),
+  skills: setting("The folders that `af skills install --dir` has written to.", z.array(folder)),
   openapi: setting(
     "What the OpenAPI document says of the API as a whole.",
     z.strictObject({

@@ -70,3 +70,8 @@ export function findUp(name: string, folder: string): string | undefined {
 export function relativePath(from: string, to: string): string {
   return relative(from, to).replaceAll(sep, "/");
 }
+
+/** A path as it was written on Windows, in the form that every system reads. */
+export function withSlashes(path: string): string {
+  return path.replaceAll("\\", "/");
+}

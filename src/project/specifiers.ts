@@ -39,6 +39,12 @@ export function relativeSpecifier(folder: string, path: string, style: ImportSty
       : style === "bare" && !prefix
         ? stem!
         : `${stem}.${prefix}js`;
+  // Node reads a specifier as a URL and TypeScript as a path, so no spelling of these suits both.
+  const [unsafe] = /[#?%\\\t\n\r]/.exec(written) ?? [];
+  if (unsafe) {
+    const cause = `an import cannot hold ${JSON.stringify(unsafe)}`;
+    throw new UserError(`cannot import ${path}, since ${cause}; rename the file or folder that it comes from`);
+  }
   return written.startsWith("../") ? written : `./${written}`;
 }
 

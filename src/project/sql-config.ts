@@ -4,7 +4,7 @@ import { basename, dirname, join } from "node:path";
 import type { Int8Form } from "../analysis/sql-shape.ts";
 import { configName, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
-import { ancestorsOf, findUp, readSource } from "./files.ts";
+import { ancestorsOf, findUp, readSource, withSlashes } from "./files.ts";
 
 export interface SqlSettings {
   name: string;
@@ -58,7 +58,7 @@ export async function readSqlSettings(origin: string, config: Config | undefined
     basename(origin) === configName ? [{ schema: own!.schema, queries: own!.queries }] : await readSqlc(origin);
   const paths = (value: unknown, key: string): string[] => {
     const list = [value].flat();
-    if (list.every((path) => typeof path === "string")) return list;
+    if (list.every((path) => typeof path === "string")) return list.map(withSlashes);
     throw new UserError(`${origin}: "${key}" must name a file, a folder, a glob or a list of them`);
   };
   return entries.map((entry) => ({

@@ -50,14 +50,13 @@ function drizzleMigrations(journal: string, folder: string): string[] {
 
 async function expand(patterns: string[], origin: string, filesIn: (folder: string) => string[]): Promise<string[]> {
   const found: string[] = [];
-  for (const written of patterns.filter((pattern) => !isExtracted(pattern))) {
-    const pattern = written.replaceAll("\\", "/");
+  for (const pattern of patterns.filter((written) => !isExtracted(written))) {
     const path = resolve(dirname(origin), pattern);
     const stats = statSync(path, { throwIfNoEntry: false });
     if (stats) found.push(...(stats.isDirectory() ? filesIn(path) : [path]));
     else {
       const { globSync, isDynamicPattern } = await import("tinyglobby");
-      if (!isDynamicPattern(pattern)) throw new UserError(`${origin}: "${written}" does not exist`);
+      if (!isDynamicPattern(pattern)) throw new UserError(`${origin}: "${pattern}" does not exist`);
       const matches = globSync(pattern, { cwd: dirname(origin), ignore: ["**/node_modules/**"] }).map((match) =>
         resolve(dirname(origin), match),
       );

@@ -1,0 +1,54 @@
+// What other people's compilers, bundlers and operating systems need of the package.
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { globSync } from "tinyglobby";
+import { expect, test } from "vitest";
+import manifest from "../../package.json" with { type: "json" };
+import { createProject, generate, repository } from "../support/project.js";
+
+test("TypeScript's node10 resolution, which ignores `exports`, is given the same types", () => {
+  const { ".": root, "./package.json": _, ...subpaths } = manifest.exports;
+  const mapped = manifest.typesVersions["*"];
+  expect(manifest.types).toBe(root.types);
+  for (const [subpath, { types }] of Object.entries(subpaths)) {
+    const name = subpath.slice("./".length);
+    expect((mapped[name] ?? mapped["*"])[0].replace("*", name)).toBe(types);
+    expect(existsSync(join(repository, types))).toBe(true);
+  }
+});
+
+test("each computed import in the built runtime begins with the comments that make bundlers leave it", () => {
+  const computed = globSync("dist/runtime/**/*.js", { cwd: repository, absolute: true }).flatMap(
+    (path) => readFileSync(path, "utf8").match(/(?<!`)\bimport\((?!")[^)]*\)/g) ?? [],
+  );
+  expect(computed.map((call) => call.replace(/\s/g, ""))).toEqual([
+    "import(/*webpackIgnore:true*//*@vite-ignore*/name)",
+  ]);
+});
+
+const tool = ".tool find\nFinds.\n";
+const agent = ".title Helper\nYou help.\n\n.agent helper\n.tools find\n";
+
+test.each(["#", "%"])("a file with %s in its name is refused once another must import it", async (character) => {
+  const project = await generate({ [`tools${character}1.af`]: tool });
+  project.write({ "helper.af": agent });
+  const { code, stderr } = await project.af("gen");
+  expect(code).not.toBe(0);
+  expect(stderr).toContain(`tools${character}1_af.ts, since an import cannot hold "${character}"`);
+  expect(project.exists("helper_af.ts")).toBe(false);
+});
+
+test("the folders above the importing file may have any name", async () => {
+  const project = await generate({ "c# 100%/my tools.af": tool, "c# 100%/helper.af": agent });
+  expect(project.read("c# 100%/helper_af.ts")).toContain('from "./my tools_af.js"');
+});
+
+test("paths written on Windows, in arguments and in agentflow.json, mean the same everywhere", async () => {
+  const project = createProject({
+    "agentflow.json": { ejected: { tool: "src\\vendored\\tool" } },
+    "src/prompts/tools.af": tool,
+  });
+  const { code, output } = await project.af("gen", ".\\src\\...");
+  expect(code, output).toBe(0);
+  expect(project.read("src/prompts/tools_af.ts")).toContain('from "../vendored/tool/index.js"');
+});
