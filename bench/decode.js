@@ -104,7 +104,7 @@ for (const { tool, valueOf, ark, zod } of cases) {
   const checked = (data) => (ajv(data) ? data : undefined);
 
   const decoding = await compare(
-    `decode ${texts[0].length} bytes`,
+    `Decode ${texts[0].length} bytes`,
     {
       agentflow: over(texts, (text) => tool.decode(text)),
       arktype: over(texts, (text) => ark(JSON.parse(text))),
@@ -117,7 +117,7 @@ for (const { tool, valueOf, ark, zod } of cases) {
   target("decode over JSON.parse", decoding.agentflow / decoding["JSON.parse alone"], { atMost: 1.05 });
 
   const { agentflow, ...peers } = await compare(
-    `parse ${texts[0].length} bytes`,
+    `Parse ${texts[0].length} bytes`,
     {
       agentflow: over(values, (value) => tool.parse(value)),
       arktype: over(values, (value) => ark(value)),

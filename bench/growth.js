@@ -1,7 +1,4 @@
 // Each job at a usual size and at ten times that. Its cost for each unit of work should stay level.
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { Agent, ArgsError, tool } from "agentflow";
 import { compactor, windowCompactor } from "agentflow/compact";
 import { limit } from "agentflow/model";
@@ -10,7 +7,7 @@ import { memoryThreads, runThread } from "agentflow/thread";
 import { startWorker } from "agentflow/worker";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
 import { compare, target } from "./harness.js";
-import { load } from "./project.js";
+import { createProject, load } from "./project.js";
 
 const { catalogueSchema, importTool } = await load(`.output catalogue
 .field rows[].title
@@ -22,8 +19,6 @@ const { catalogueSchema, importTool } = await load(`.output catalogue
 .param rows[].count int
 .param rows[].note?
 `);
-const folder = mkdtempSync(join(tmpdir(), "af-bench-"));
-process.on("exit", () => rmSync(folder, { recursive: true, force: true }));
 
 const range = (length) => Array.from({ length }, (_, index) => index);
 const answer = (content) => ({ message: { role: "assistant", content } });
@@ -148,7 +143,7 @@ const draining = (size) => async () => {
 const jobs = [
   ...apis.map((api) => [`A request for ${api}`, "messages", 200, translating(api)]),
   ["A send to a session in memory", "messages", 200, sending(memorySessions())],
-  ["A send to a session in a file", "messages", 200, sending(fileSessions(folder))],
+  ["A send to a session in a file", "messages", 200, sending(fileSessions(createProject({})))],
   ["Compaction through every stage", "messages", 200, compacting],
   ["A window", "messages", 200, windowing],
   ["Partial outputs", "rows", 500, streamingOutput],

@@ -2,13 +2,13 @@
 import { deepStrictEqual } from "node:assert";
 import { spawn } from "node:child_process";
 import { on, once } from "node:events";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { setTimeout } from "node:timers/promises";
 import { startEditor } from "../test/lsp/client.js";
 import { isQuick, median, report, target } from "./harness.js";
+import { af, createProject } from "./project.js";
 
 const edits = isQuick ? 100 : 200;
 const keystrokeGapMs = 25;
@@ -41,26 +41,21 @@ Loads an order.
 .returns triage_${n}
 ${hasSql ? routeOf(n) : ""}`;
 
-function createProject({ files, perFolder, hasSql }) {
-  const root = mkdtempSync(join(tmpdir(), "af-bench-"));
-  const write = (name, text) => {
-    mkdirSync(dirname(join(root, name)), { recursive: true });
-    writeFileSync(join(root, name), text);
-  };
-  write("package.json", "{}");
-  if (hasSql) write("agentflow.json", JSON.stringify({ sql: { schema: "schema.sql" } }));
-  if (hasSql) write("schema.sql", "CREATE TABLE notes (id int, body text);");
-  let last;
-  for (let n = 0; n < files; n++) {
+/** Gives the project, and its last file as the one to edit. */
+function projectOf({ files, perFolder, hasSql }) {
+  const sources = Array.from({ length: files }, (_, n) => {
     const first = n - (n % perFolder);
-    last = { name: `from${first}/file${n}.af`, text: sourceOf(n, first, hasSql) };
-    write(last.name, last.text);
-  }
-  return { root, write, ...last };
+    return [`from${first}/file${n}.af`, sourceOf(n, first, hasSql)];
+  });
+  const sql = {
+    "agentflow.json": JSON.stringify({ sql: { schema: "schema.sql" } }),
+    "schema.sql": "CREATE TABLE notes (id int, body text);",
+  };
+  const [name, text] = sources.at(-1);
+  return { root: createProject({ ...(hasSql && sql), ...Object.fromEntries(sources) }), name, text };
 }
 
-async function timeSaves({ root, write, name, text }) {
-  const af = join(import.meta.dirname, "../dist/lib/af.js");
+async function timeSaves({ root, name, text }) {
   const watcher = spawn(process.execPath, [af, "gen", "--watch"], { cwd: root, stdio: ["ignore", "pipe", "inherit"] });
   const times = [];
   let start;
@@ -73,7 +68,7 @@ async function timeSaves({ root, write, name, text }) {
     if (times.length === edits / 10) break;
     await setTimeout(200);
     start = performance.now();
-    write(name, text.replace("Be quick", `Be quick ${times.length}`));
+    writeFileSync(join(root, name), text.replace("Be quick", `Be quick ${times.length}`));
   }
   watcher.kill();
   await once(watcher, "exit");
@@ -109,12 +104,12 @@ const projects = {
 };
 
 for (const [title, layout] of Object.entries(projects)) {
-  const project = createProject(layout);
+  const project = projectOf(layout);
   const saves = await timeSaves(project);
   const { open, times } = await timeEdits(project);
   const p95 = times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.95)];
   report(
-    title,
+    `Language server, ${title}`,
     {
       "edit to diagnostics, median": median(times),
       "edit to diagnostics, p95": p95,
@@ -124,5 +119,4 @@ for (const [title, layout] of Object.entries(projects)) {
     "ms",
   );
   target("p95 from edit to diagnostics, in ms", p95, { atMost: 20 });
-  rmSync(project.root, { recursive: true });
 }

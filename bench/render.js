@@ -62,7 +62,7 @@ for (const length of [0, 20, 2000]) {
   const inputs = Array.from({ length: 8 }, (_, n) => inputOf(length, n));
   const [first, second, third] = [rotating(inputs), rotating(inputs), rotating(inputs)];
   const times = await compare(
-    `render 10 variables, 2 conditions and a loop of ${length}`,
+    `Render 10 variables, 2 conditions and a loop of ${length}`,
     {
       agentflow: () => flattened(new Briefing(first()).toString()),
       eta: () => flattened(eta.render(template, second())),

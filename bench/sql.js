@@ -1,23 +1,13 @@
 // `af gen` with 200 queries, and reading rows through the value codec. The second part needs POSTGRES_BIN.
-import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { bool, int8, many, text, timestamptz } from "agentflow/sql";
 import { connect, hasPostgres, startPostgres } from "../test/support/postgres.js";
 import { compare, target } from "./harness.js";
+import { af, createProject, node, repository } from "./project.js";
 
-const repository = join(import.meta.dirname, "..");
-const root = mkdtempSync(join(tmpdir(), "af-bench-"));
 const range = (length) => Array.from({ length }, (_, index) => index);
-const node = (cwd, ...args) => void execFileSync(process.execPath, args, { cwd });
-const gen = (project) => node(project, join(repository, "dist/lib/af.js"), "gen");
-
-function project(name, files) {
-  mkdirSync(join(root, name, "node_modules"), { recursive: true });
-  for (const [file, content] of Object.entries(files)) writeFileSync(join(root, name, file), content);
-  return join(root, name);
-}
+const gen = (project) => void node([af, "gen"], project);
 
 const table = (n) =>
   `CREATE TABLE t${n} (id bigserial PRIMARY KEY, parent bigint, title text NOT NULL, at timestamptz NOT NULL DEFAULT now());`;
@@ -35,12 +25,12 @@ INSERT INTO t${n} (parent, title) VALUES ($1, $2) RETURNING *;
 DELETE FROM t${n} WHERE id = $1;`;
 const tool = (n) => `.tool find_${n}\n.param id int\n.param title?\nFinds one.\n`;
 
-const withSql = project("with", {
+const withSql = createProject({
   "agentflow.json": '{ "sql": { "schema": "schema.sql", "queries": "queries.sql" } }',
   "schema.sql": range(40).map(table).join("\n"),
   "queries.sql": range(40).map(queries).join("\n"),
 });
-const withoutSql = project("without", { "agentflow.json": "{}", "tools.af": range(200).map(tool).join("\n") });
+const withoutSql = createProject({ "agentflow.json": "{}", "tools.af": range(200).map(tool).join("\n") });
 
 const startPglite = 'const { PGlite } = await import("@electric-sql/pglite"); await (await PGlite.create()).close();';
 const cold = await compare(
@@ -50,7 +40,7 @@ const cold = await compare(
       rmSync(join(withSql, "node_modules/.cache"), { recursive: true, force: true });
       gen(withSql);
     },
-    "PGlite's own start": () => node(repository, "--input-type=module", "-e", startPglite),
+    "PGlite's own start": () => void node(["--input-type=module", "-e", startPglite], repository),
   },
   { unit: "ms", rounds: 3, roundMs: 0 },
 );
@@ -62,7 +52,6 @@ const warm = await compare(
   { unit: "ms", rounds: 15 },
 );
 target("the time beside no SQL", warm.agentflow / warm["200 tools with no SQL"], { atMost: 1.1 });
-rmSync(root, { recursive: true });
 
 if (hasPostgres) {
   const server = await startPostgres();

@@ -1,11 +1,8 @@
 // `af survey`, from start to exit, beside a process that only parses the same files.
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { compare, target } from "./harness.js";
+import { af, createProject, node, repository } from "./project.js";
 
-const repository = join(import.meta.dirname, "..");
 const linesPerFile = 200;
 const sitesPerFile = 4;
 
@@ -55,24 +52,17 @@ const parseOnly = `
   }
   console.log(lines);`;
 
-const node = (...args) => JSON.parse(execFileSync(process.execPath, args, { cwd: repository, maxBuffer: 1 << 28 }));
-
 for (const lines of [2_000, 200_000]) {
-  const root = mkdtempSync(join(tmpdir(), "af-survey-"));
-  const files = lines / linesPerFile;
-  try {
-    for (let id = 0; id < files; id++) writeFileSync(join(root, `module-${id}.ts`), fileText(id));
-    const contenders = {
-      agentflow() {
-        const report = node("dist/lib/af.js", "survey", root, "--json");
-        if (report.sites.length !== files * sitesPerFile) throw new Error(`found ${report.sites.length} sites`);
-        return report.code.handWritten.lines;
-      },
-      "parsing alone": () => node("--input-type=module", "--eval", parseOnly, root),
-    };
-    const times = await compare(`survey of ${lines} lines`, contenders, { unit: "s", rounds: 3, roundMs: 0 });
-    if (lines === 200_000) target("seconds for 200,000 lines", times.agentflow, { atMost: 3 });
-  } finally {
-    rmSync(root, { recursive: true });
-  }
+  const files = Array.from({ length: lines / linesPerFile }, (_, id) => [`src/module-${id}.ts`, fileText(id)]);
+  const folder = join(createProject(Object.fromEntries(files)), "src");
+  const contenders = {
+    agentflow() {
+      const report = JSON.parse(node([af, "survey", folder, "--json"], repository));
+      if (report.sites.length !== files.length * sitesPerFile) throw new Error(`found ${report.sites.length} sites`);
+      return report.code.handWritten.lines;
+    },
+    "parsing alone": () => Number(node(["--input-type=module", "--eval", parseOnly, folder], repository)),
+  };
+  const times = await compare(`af survey, ${lines} lines`, contenders, { unit: "s", rounds: 3, roundMs: 0 });
+  if (lines === 200_000) target("seconds", times.agentflow, { atMost: 3 });
 }

@@ -59,6 +59,26 @@ for (const messages of [10, 1000]) {
 }
 target("bytes at 1,000 messages over bytes at 10", written[1] / written[0], { atMost: 1.05 });
 
+/** What a worker asks each time that it has room, on a database where `size` threads wait. */
+async function lookingForWork(size) {
+  const db = connect(await server.createDatabase(), { allowExitOnIdle: true });
+  const store = postgresThreads(db);
+  await store.migrate();
+  await db.query(`
+    WITH t AS (
+      INSERT INTO agentflow.threads (id, owner, agent, metadata, format)
+      SELECT gen_random_uuid(), 'bench', 'bench', '{}', 1 FROM generate_series(1, ${size}) RETURNING id
+    )
+    INSERT INTO agentflow.messages (thread, key, body, status, created_at)
+    SELECT id, '1', '{ "content": "Go" }', 'queued', clock_timestamp() FROM t;
+    ANALYZE`);
+  return async () => (await store.storage.dueAcrossOwners(32)).length;
+}
+
+const backlogs = { "2,000 threads": await lookingForWork(2000), "20,000 threads": await lookingForWork(20_000) };
+const [short, long] = Object.values(await compare("Finding work in a backlog", backlogs, { unit: "ms", rounds: 9 }));
+target("the time at ten times the backlog", long / short, { atMost: 2 });
+
 /** From the call of `send` in this process to the model's call in one of two idle worker processes. */
 async function sendToStart() {
   const connectionString = await server.createDatabase();

@@ -12,8 +12,19 @@ WHERE thread = (SELECT id FROM agentflow.threads WHERE id = @thread AND owner = 
 RETURNING id;
 
 -- name: DueAcrossOwners :many
+-- It reads only the front of a backlog, where each thread's first queued message stands for it.
+WITH oldest AS (
+  SELECT s.thread, s.since
+  FROM agentflow.due_to_start s
+  WHERE s.key IS NOT NULL
+    AND s.seq <= (SELECT min(m.seq) FROM agentflow.messages m WHERE m.thread = s.thread AND m.status = 'queued')
+  ORDER BY s.since
+  LIMIT @limit
+), due AS (
+  SELECT thread, since FROM oldest UNION ALL SELECT thread, since FROM agentflow.due_to_resume
+)
 SELECT t.owner, t.id AS thread
-FROM (SELECT thread, min(since) AS since FROM agentflow.due GROUP BY thread ORDER BY 2 LIMIT @limit) d
+FROM (SELECT thread, min(since) AS since FROM due GROUP BY thread ORDER BY 2 LIMIT @limit) d
 JOIN agentflow.threads t ON t.id = d.thread
 ORDER BY d.since;
 

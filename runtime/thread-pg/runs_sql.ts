@@ -78,10 +78,21 @@ export type DueAcrossOwnersRow = {
   thread: string;
 };
 
+/** It reads only the front of a backlog, where each thread's first queued message stands for it. */
 export const dueAcrossOwners = /* @__PURE__ */ many<DueAcrossOwnersParams, DueAcrossOwnersRow>({
   name: "DueAcrossOwners",
-  text: `SELECT t.owner, t.id AS thread
-FROM (SELECT thread, min(since) AS since FROM agentflow.due GROUP BY thread ORDER BY 2 LIMIT $1) d
+  text: `WITH oldest AS (
+  SELECT s.thread, s.since
+  FROM agentflow.due_to_start s
+  WHERE s.key IS NOT NULL
+    AND s.seq <= (SELECT min(m.seq) FROM agentflow.messages m WHERE m.thread = s.thread AND m.status = 'queued')
+  ORDER BY s.since
+  LIMIT $1
+), due AS (
+  SELECT thread, since FROM oldest UNION ALL SELECT thread, since FROM agentflow.due_to_resume
+)
+SELECT t.owner, t.id AS thread
+FROM (SELECT thread, min(since) AS since FROM due GROUP BY thread ORDER BY 2 LIMIT $1) d
 JOIN agentflow.threads t ON t.id = d.thread
 ORDER BY d.since`,
   params: [["limit", int4]],

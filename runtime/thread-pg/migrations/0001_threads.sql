@@ -40,6 +40,8 @@ CREATE TABLE agentflow.messages (
   UNIQUE (thread, key)
 );
 CREATE INDEX ON agentflow.messages (thread, seq) WHERE status = 'queued';
+-- For finding the oldest of a backlog. Its second condition keeps it out of the plans for a single thread.
+CREATE INDEX ON agentflow.messages (created_at) WHERE status = 'queued' AND key IS NOT NULL;
 
 -- A thread's open run is also its lease.
 CREATE TABLE agentflow.runs (
@@ -83,13 +85,14 @@ CREATE INDEX ON agentflow.approvals (seq) WHERE is_open AND decision IS NULL;
 CREATE INDEX ON agentflow.approvals (thread) WHERE is_open AND decision IS NOT NULL;
 
 -- The threads that a runner should claim. A thread may appear more than once.
-CREATE VIEW agentflow.due AS
-SELECT m.thread, m.created_at AS since
+CREATE VIEW agentflow.due_to_start AS
+SELECT m.thread, m.created_at AS since, m.seq, m.key
 FROM agentflow.messages m
 WHERE m.status = 'queued'
-  AND NOT EXISTS (SELECT FROM agentflow.runs r WHERE r.thread = m.thread AND r.ended_at IS NULL)
-UNION ALL
-SELECT r.thread, r.started_at
+  AND NOT EXISTS (SELECT FROM agentflow.runs r WHERE r.thread = m.thread AND r.ended_at IS NULL);
+
+CREATE VIEW agentflow.due_to_resume AS
+SELECT r.thread, r.started_at AS since
 FROM agentflow.runs r
 WHERE r.ended_at IS NULL AND (r.status = 'running' OR r.is_cancelled) AND r.leased_until <= clock_timestamp()
 UNION ALL
@@ -97,5 +100,8 @@ SELECT r.thread, r.started_at
 FROM agentflow.approvals a
 JOIN agentflow.runs r ON r.thread = a.thread AND r.ended_at IS NULL
 WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= clock_timestamp();
+
+CREATE VIEW agentflow.due AS
+SELECT thread FROM agentflow.due_to_start UNION ALL SELECT thread FROM agentflow.due_to_resume;
 
 INSERT INTO agentflow.migrations (version) VALUES (1);
