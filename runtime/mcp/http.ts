@@ -1,7 +1,9 @@
 import { HttpError, HttpHandler, mount, readJson, unauthorized } from "../http/index.ts";
 import type { HttpOptions, HttpRequest, Incoming, PathParams, Reply } from "../http/index.ts";
+import { requireDistinct } from "./distinct.ts";
 import type { Awaitable, McpOptions } from "./options.ts";
-import { loadSdk, requireDistinct, serverFactory } from "./server.ts";
+import { loadSdk } from "./sdk.ts";
+import { serverFactory } from "./server.ts";
 
 export interface McpHandlerOptions<Context> extends McpOptions<Context>, HttpOptions {
   /** Says who is calling, which tools get as `ctx.context`. Null or a throw is a 401, but an `HttpError` is sent as it is. */

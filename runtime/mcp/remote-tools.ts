@@ -1,7 +1,7 @@
 // Another server's tools as an agent's own.
 import { sendableName } from "../model/index.ts";
 import { content, tool, ToolError, type ContentPart, type JsonSchema, type Tool } from "../tool/index.ts";
-import { requireDistinct } from "./server.ts";
+import { requireDistinct } from "./distinct.ts";
 
 /** A tool as its server lists it. */
 export interface RemoteTool {

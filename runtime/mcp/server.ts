@@ -3,14 +3,9 @@ import type { CallToolResult, McpServer } from "@modelcontextprotocol/server";
 import { partsOf } from "../agent/index.ts";
 import type { AnyTool, ContentPart, StandardJsonSchema } from "../tool/index.ts";
 import { runCall } from "./call.ts";
+import { requireDistinct } from "./distinct.ts";
 import type { McpOptions } from "./options.ts";
-
-export function missingSdk(cause: unknown): never {
-  const name = "@modelcontextprotocol/server";
-  throw new Error(`serving MCP needs the package "${name}". Install it with: npm install ${name}`, { cause });
-}
-
-export const loadSdk = () => import("@modelcontextprotocol/server").catch(missingSdk);
+import { loadSdk } from "./sdk.ts";
 
 /** Gives the function that makes a server for one caller. */
 export async function serverFactory(options: McpOptions<unknown>, context: unknown): Promise<() => McpServer> {
@@ -30,14 +25,6 @@ export async function serverFactory(options: McpOptions<unknown>, context: unkno
     }
     return server;
   };
-}
-
-export function requireDistinct(tools: readonly Pick<AnyTool, "name">[]): void {
-  const names = new Set<string>();
-  for (const { name } of tools) {
-    if (names.has(name)) throw new TypeError(`two tools are named "${name}"`);
-    names.add(name);
-  }
 }
 
 /** It lets every value through, for the tool's own decoder to judge. */

@@ -1,5 +1,6 @@
 import type { McpOptions } from "./options.ts";
-import { missingSdk, serverFactory } from "./server.ts";
+import { loadStdioSdk } from "./sdk.ts";
+import { serverFactory } from "./server.ts";
 
 /** `context` is the one caller: whoever may start the process acts as them. */
 export type StdioOptions<Context> = McpOptions<Context> &
@@ -10,6 +11,6 @@ export async function serveStdio<Context = undefined>(
   options: StdioOptions<Context>,
 ): Promise<{ close(): Promise<void> }> {
   const createServer = await serverFactory(options as McpOptions<unknown>, options.context);
-  const sdk = await import("@modelcontextprotocol/server/stdio").catch(missingSdk);
+  const sdk = await loadStdioSdk();
   return sdk.serveStdio(createServer, { onerror: (error) => console.error("MCP:", error.message) });
 }

@@ -26,6 +26,14 @@ test("each computed import in the built runtime begins with the comments that ma
   ]);
 });
 
+test("the MCP server's SDK is imported only inside a try, so that an app without it can bundle mcpTools", () => {
+  const built = globSync("dist/runtime/mcp/*.js", { cwd: repository, absolute: true })
+    .map((path) => readFileSync(path, "utf8"))
+    .join("");
+  const imports = [...built.matchAll(/(try \{\s*return await )?(?:import\(|from )"@modelcontextprotocol/g)];
+  expect(imports.map(([, guard]) => guard !== undefined)).toEqual([true, true]);
+});
+
 const tool = ".tool find\nFinds.\n";
 const agent = ".title Helper\nYou help.\n\n.agent helper\n.tools find\n";
 
