@@ -8,7 +8,7 @@ export interface ServerEvent {
 export async function* readEvents(response: Response): AsyncGenerator<ServerEvent> {
   let fields = new Map<string, string>();
   for await (const line of readLines(response)) {
-    const [, name, value] = /^(\w+): ?(.*)$/s.exec(line) ?? [];
+    const [, name, value] = /^(\w+): ?([^]*)$/.exec(line) ?? [];
     if (name !== undefined) fields.set(name, value!);
     if (line !== "") continue;
     const data = fields.get("data");

@@ -2,6 +2,7 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import type { Int8Form } from "../analysis/sql-shape.ts";
+import { closest } from "../diagnostics/suggest.ts";
 import { configName, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
 import { ancestorsOf, findUp, readSource, withSlashes } from "./files.ts";
@@ -82,7 +83,15 @@ async function readSqlc(path: string): Promise<SqlcEntry[]> {
   }
   if (!Array.isArray(entries))
     throw new UserError(`${path} has no list under "sql" (version 2) or "packages" (version 1)`);
-  return entries.filter((entry: SqlcEntry | null) => entry && (entry.engine ?? "postgresql") === "postgresql");
+  return entries.filter((entry: SqlcEntry | null) => entry && isPostgres(entry, path));
+}
+
+/** A misspelt engine must not pass for another database's, whose entries are skipped. */
+function isPostgres({ engine }: SqlcEntry, path: string): boolean {
+  const name = String(engine ?? "postgresql").toLowerCase();
+  const meant = closest(name, ["postgresql"]);
+  if (meant && meant !== name) throw new UserError(`${path}: unknown engine "${engine}"; did you mean "${meant}"?`);
+  return name === "postgresql";
 }
 
 function packageName({ name, path, gen, codegen }: SqlcEntry): string {

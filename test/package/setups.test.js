@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { globSync } from "tinyglobby";
 import { expect, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
-import { createProject, generate, repository } from "../support/project.js";
+import { createProject, generate, repository, strictFlags } from "../support/project.js";
 
 test("TypeScript's node10 resolution, which ignores `exports`, is given the same types", () => {
   const { ".": root, "./package.json": _, ...subpaths } = manifest.exports;
@@ -59,4 +59,26 @@ test("paths written on Windows, in arguments and in agentflow.json, mean the sam
   const { code, output } = await project.af("gen", ".\\src\\...");
   expect(code, output).toBe(0);
   expect(project.read("src/prompts/tools_af.ts")).toContain('from "../vendored/tool/index.js"');
+});
+
+test.each([
+  ["postgres", 'unknown engine "postgres"; did you mean "postgresql"?'],
+  ["PostgreSQL", '"gone.sql" does not exist'],
+])("a sqlc entry with the engine %s is not skipped as another database's", async (engine, message) => {
+  const project = createProject({
+    "sqlc.yaml": `version: "2"\nsql:\n  - { engine: ${engine}, schema: gone.sql, queries: q.sql }\n`,
+    "q.sql": "-- name: One :one\nSELECT 1 AS n;\n",
+  });
+  expect((await project.af("gen")).stderr).toContain(message);
+});
+
+test("the runtime's sources, which af eject copies, compile for ES2017, the target of a new Next.js app", async () => {
+  const compilerOptions = { ...strictFlags, target: "es2017", lib: ["esnext", "dom"], module: "preserve" };
+  const project = createProject({
+    "tsconfig.json": {
+      compilerOptions: { ...compilerOptions, allowImportingTsExtensions: true },
+      include: [join(repository, "runtime")],
+    },
+  });
+  expect((await project.tsc()).output).toBe("");
 });
