@@ -43,6 +43,8 @@ export interface Endpoint {
   /** Such as `/todos/{id}`. */
   path: string;
   respond(request: Incoming, params: PathParams): Promise<Reply>;
+  /** Refuses every page that `trustedOrigins` does not list. By rebinding DNS, any site can pass for the server's own. */
+  listedOriginsOnly?: boolean;
 }
 
 export function jsonReply(status: number, value: unknown, headers: Reply["headers"] = {}): Reply {

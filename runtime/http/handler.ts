@@ -88,7 +88,8 @@ export class HttpHandler {
 async function respond({ target, params }: Match<Mounted>, request: Incoming): Promise<Reply> {
   const { endpoint, origins, onError } = target;
   try {
-    if (!origins.allows(request)) throw new HttpError(403, "cross-origin request refused", { code: "cross_origin" });
+    if (!origins.allows(request, endpoint))
+      throw new HttpError(403, "cross-origin request refused", { code: "cross_origin" });
     return origins.share(request, await endpoint.respond(request, params()));
   } catch (error) {
     return origins.share(request, await errorReply(error, request, onError));

@@ -1,5 +1,5 @@
 // Browsers attach cookies to requests that other sites make, so those may change nothing unless the site is trusted.
-import { addVary, type Incoming, type Reply } from "./exchange.ts";
+import { addVary, type Endpoint, type Incoming, type Reply } from "./exchange.ts";
 
 const safeMethods = new Set(["GET", "HEAD", "OPTIONS"]);
 
@@ -10,8 +10,9 @@ export class Origins {
     this.#trusted = new Set(trusted.map(checkedOrigin));
   }
 
-  allows(request: Incoming): boolean {
+  allows(request: Incoming, { listedOriginsOnly }: Endpoint): boolean {
     if (safeMethods.has(request.method) || this.#trustedOriginOf(request)) return true;
+    if (listedOriginsOnly && request.headers.get("origin")) return false;
     const site = request.headers.get("sec-fetch-site");
     if (site) return site === "same-origin" || site === "none";
     // Browsers send Sec-Fetch-Site only over HTTPS and to localhost. A request with neither header is not a browser's.

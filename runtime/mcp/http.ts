@@ -24,7 +24,7 @@ export class McpHandler<Context> extends HttpHandler {
     if (typeof tools !== "function") requireDistinct(tools);
     const respond = (request: Incoming, params: PathParams) =>
       serve(options as McpHandlerOptions<unknown>, request, params);
-    super(mount([{ method: "POST", path, respond }], options));
+    super(mount([{ method: "POST", path, respond, listedOriginsOnly: true }], options));
   }
 }
 

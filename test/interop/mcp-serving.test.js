@@ -159,6 +159,9 @@ test("a request is refused before any tool is made, and no refusal gives its cau
   expect(await statusOf({ auth: fail })).toBe(401);
   expect(await statusOf({ auth: () => Promise.reject(new HttpError(429, "slow down")) })).toBe(429);
   expect(await statusOf({}, { ...list, headers: { ...list.headers, origin: "https://other.example" } })).toBe(403);
+  const fromOwnHost = { ...list, headers: { ...list.headers, origin: "http://app.test" } };
+  expect(await statusOf({}, fromOwnHost)).toBe(403);
+  expect(await statusOf({ trustedOrigins: ["http://app.test"], tools: [] }, fromOwnHost)).not.toBe(403);
   expect(await statusOf({ maxBytes: 10 })).toBe(413);
   expect(await statusOf({}, { ...list, body: "{" })).toBe(400);
   expect(await statusOf({}, { method: "GET" })).toBe(405);
