@@ -132,8 +132,9 @@ function serverRun() {
 
 const run = serverRun();
 const heap = {};
+// The first runs optimise code and grow the engine's own tables, once.
 for (const [moment, runs] of [
-  ["after 5,000 runs", 5000],
+  ["after 30,000 runs", 30_000],
   ["after 100,000 more", 100_000],
 ]) {
   for (let count = 0; count < runs; count++) await run();
