@@ -98,7 +98,7 @@ for (const [count, perFile, rounds] of [
   const times = timeProcesses(contenders, rounds);
   const withPrettier = process.argv.includes("--quick")
     ? {}
-    : timeProcesses({ "agentflow with Prettier": afRun(sources, { prettier: true }) }, 3);
+    : timeProcesses({ "agentflow with Prettier": afRun(sources, { prettier: true }) }, 1);
   report(`generate ${count} prompts with outputs, ${perFile} to a file`, { ...times, ...withPrettier }, "ms");
   if (count === 1) target("af gen over Node's start", times.agentflow / times["node -e 0"], { atMost: 1.5 });
   else target("baml over af gen", times.baml / times.agentflow, { atLeast: 2 });
