@@ -79,7 +79,8 @@ async function closeIfOver(hold: Hold, claim: Claim, options: RunNextOptions): P
   const { loaded, journal } = hold;
   const { maxAttempts = defaultMaxAttempts } = options;
   if (claim.isCancelled) {
-    take(hold, loaded.queued);
+    // A run that saved nothing began with the oldest message. The others may have been sent after the cancel.
+    take(hold, loaded.queued.slice(0, 1));
     await journal.cancel();
     return { type: "closed" };
   }

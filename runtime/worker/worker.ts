@@ -1,4 +1,5 @@
 import { AsyncResource } from "node:async_hooks";
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { AgentError } from "../agent/index.ts";
 import { checkPositive, runNext } from "../thread/index.ts";
@@ -49,6 +50,8 @@ class Worker {
   });
 
   constructor(options: WorkerOptions) {
+    // In an outage every slot waits on this signal, which Node would take for a leak.
+    setMaxListeners(0, this.#stopping.signal);
     const { store, concurrency = 32 } = options;
     this.#options = options;
     this.#concurrency = concurrency;

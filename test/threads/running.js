@@ -174,6 +174,17 @@ export function runningTests(given) {
     }, 20_000);
   });
 
+  test("a message sent after a cancel is answered, even if the cancelled run had saved nothing", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    await given.store.storage.claim(thread.ref, 1);
+    await given.store.cancel(thread.ref);
+    await thread.send("Again");
+    await vi.waitFor(async () => {
+      await thread.run(echo());
+      expect(await thread.statuses()).toEqual(["cancelled", "done"]);
+    }, 20_000);
+  });
+
   test("a retryable error leaves the run for another attempt, up to a limit", async () => {
     const thread = await openThread(given.store, ["Hi"]);
     const overloaded = agentOf(() => new AgentError("overloaded_error", "busy", { retryable: true }));
