@@ -1,5 +1,6 @@
-import { InvalidArgumentError, type Command } from "commander";
+import type { Command } from "commander";
 import { patternsOf, takePaths, type PathOptions } from "./paths.ts";
+import { parsePort } from "./port.ts";
 import { examples } from "./terminal.ts";
 import { collect, modelHelp, takeWorkbenchOptions, toolSourcesOf, type WorkbenchOptions } from "./workbench-options.ts";
 
@@ -13,7 +14,7 @@ export function define(command: Command): void {
     .description("Preview prompts, chat with agents and try routes in a local page")
     .option("--model <model>", `${modelHelp}; repeat it to choose in the page (env: AF_MODEL)`, collect);
   takeWorkbenchOptions(command)
-    .option("-p, --port <number>", "the port on 127.0.0.1 (default: 4747, or a free one if that is taken)", readPort)
+    .option("-p, --port <number>", "the port on 127.0.0.1 (default: 4747, or a free one if that is taken)", parsePort)
     .addHelpText("after", examples("af dev", "af dev src/... --model anthropic/claude-opus-5-5 --seed db/seed.sql"))
     .action(async (paths: string[], options: DevOptions) => {
       const { startServer } = await import("../dev/server.ts");
@@ -28,9 +29,4 @@ export function define(command: Command): void {
       process.on("uncaughtException", (error) => console.error("af: nothing caught", error));
       console.log(`the workbench is at ${url}`);
     });
-}
-
-function readPort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535) throw new InvalidArgumentError("It must be from 0 to 65535.");
-  return Number(text);
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { createServer, type AddressInfo } from "node:net";
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
+import { parsePort } from "./port.ts";
 import { examples } from "./terminal.ts";
 
 interface Options {
@@ -30,10 +31,4 @@ async function run({ mode, port, debug }: Options): Promise<void> {
   });
   await once(server.listen(port, "127.0.0.1"), "listening");
   console.error(`af lsp is listening on 127.0.0.1:${(server.address() as AddressInfo).port}`);
-}
-
-function parsePort(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65535)
-    throw new InvalidArgumentError("A port is a number from 0 to 65535.");
-  return Number(text);
 }

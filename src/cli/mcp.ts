@@ -1,5 +1,6 @@
-import { InvalidArgumentError, Option, type Command } from "commander";
+import { Option, type Command } from "commander";
 import { takePaths, type PathOptions } from "./paths.ts";
+import { parsePort } from "./port.ts";
 import { examples } from "./terminal.ts";
 import { collect } from "./workbench-options.ts";
 
@@ -24,7 +25,7 @@ export function define(command: Command): void {
         .conflicts("seed"),
     )
     .option("--approve <tool>", "approve all calls of this .approve tool, which are otherwise denied", collect)
-    .option("--port <port>", "serve HTTP on 127.0.0.1, in place of standard input and output", portOf)
+    .option("--port <port>", "serve HTTP on 127.0.0.1, in place of standard input and output", parsePort)
     .addHelpText(
       "after",
       examples(
@@ -33,9 +34,4 @@ export function define(command: Command): void {
       ),
     )
     .action(async (paths: string[], options: McpOptions) => (await import("./mcp-action.ts")).serve(paths, options));
-}
-
-function portOf(text: string): number {
-  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("A port is a number up to 65535.");
-  return Number(text);
 }
