@@ -1,12 +1,11 @@
 // Turns the `.param` or `.field` lines of a section into one object shape.
-import { hasLength } from "../../runtime/tool/checks.ts";
-import { formats } from "../../runtime/tool/formats.ts";
 import * as problems from "../diagnostics/catalogue/fields.ts";
-import type { FieldStep, FieldSyntax, Literal, Section, TypeSyntax } from "../syntax/ast.ts";
+import type { FieldStep, FieldSyntax, Section, TypeSyntax } from "../syntax/ast.ts";
 import type { Word } from "../syntax/source.ts";
 import { standsAlone } from "../syntax/type-slips.ts";
 import { wordAt } from "../syntax/words.ts";
 import { entry, type Directory } from "./directory.ts";
+import { fits } from "./fit.ts";
 import type { ExportedEnum } from "./model.ts";
 import { camelCase, isIdentifier, isInherited, pascalCase } from "./names.ts";
 import { runsQuery } from "./query-lookup.ts";
@@ -163,28 +162,6 @@ function variantsOf(names: Word[], { section: { source }, directory, resolveType
     sections.add(section);
   }
   return Array.from(sections, (section) => ({ kind: "named", type: resolveType(section), tagged: true }));
-}
-
-export function fits(value: Literal["value"], shape: Shape): boolean {
-  switch (shape.kind) {
-    case "string":
-      return (
-        typeof value === "string" &&
-        hasLength(value, shape.min ?? 0, shape.max ?? Infinity) &&
-        (!shape.format || formats.get(shape.format)!.test(value)) &&
-        new RegExp(shape.pattern ?? "", "u").test(value)
-      );
-    case "int":
-    case "float":
-      if (typeof value !== "number" || (shape.kind === "int" && !Number.isSafeInteger(value))) return false;
-      return value >= (shape.min ?? -Infinity) && value <= (shape.max ?? Infinity);
-    case "bool":
-      return typeof value === "boolean";
-    case "enum":
-      return shape.values.some((choice) => choice.value === value);
-    default:
-      return shape.kind === "any";
-  }
 }
 
 /** `.param ship_to address Where it goes` most likely means `type(address)`. */

@@ -19,6 +19,11 @@ export interface Misfit {
   at(location: Location): Diagnostic;
 }
 
+/** Whether a literal, such as a default, is a value of the shape. */
+export function fits(value: string | number | boolean, shape: Shape): boolean {
+  return shape.kind !== "nullable" && conform(outlineOf(shape), value).issues.length === 0;
+}
+
 export function misfitsOf(value: Json, shape: Shape, path: Path): Misfit[] {
   if (shape.kind === "nullable") return value === null ? [] : misfitsOf(value, shape.inner, path);
   const [issue] = conform(outlineOf(shape), value, true).issues;

@@ -4,7 +4,7 @@ import { paramDoesNotFit } from "../diagnostics/catalogue/sql.ts";
 import type { Report } from "../diagnostics/diagnostic.ts";
 import { oneOf } from "../diagnostics/words.ts";
 import type { Section } from "../syntax/ast.ts";
-import { fits } from "./fields.ts";
+import { fits } from "./fit.ts";
 import type { Field, Shape } from "./shape.ts";
 
 export function narrowField(inferred: Field, declared: Field, section: Section, report: Report): Field {
