@@ -9,14 +9,14 @@ import { afPathsIn, parseText } from "../project/load.ts";
 import type { SqlLoader } from "../project/sql-loader.ts";
 import { exportFinder } from "../project/typescript-exports.ts";
 import type { Section, SyntaxFile } from "../syntax/ast.ts";
-import { roleOf } from "../watch/folder-watcher.ts";
+import { roleOf } from "../watch/roles.ts";
 
 /** What a folder needs from the workspace around it. */
 export interface Surroundings {
   openPaths(): string[];
   /** Prefers an editor's text to the disk's. */
   read: typeof readSource;
-  watchFolder(path: string): Promise<void>;
+  watchFolder(path: string): void;
   sqlLoaderFor(folder: Folder): Promise<SqlLoader>;
 }
 
@@ -68,7 +68,7 @@ export class OpenFolder {
 
   async #list(): Promise<Listing> {
     const path = this.#path;
-    await this.#surroundings.watchFolder(path);
+    this.#surroundings.watchFolder(path);
     const folder = existsSync(path) ? await openFolder(path) : { path, fileNames: [], config: undefined };
     return { folder, afPaths: afPathsIn(folder), exportersOf: exportFinder(folder) };
   }

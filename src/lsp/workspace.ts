@@ -8,7 +8,8 @@ import type { Folder } from "../project/discover.ts";
 import { readSource } from "../project/files.ts";
 import { SqlLoader } from "../project/sql-loader.ts";
 import { limits } from "../syntax/limits.ts";
-import { FolderWatcher, roleOf, withConfigFolders } from "../watch/folder-watcher.ts";
+import { FolderWatcher } from "../watch/folder-watcher.ts";
+import { roleOf, withConfigFolders } from "../watch/roles.ts";
 import { affectsSql, sqlFoldersOf } from "../watch/sql-folders.ts";
 import { coalesced } from "./coalesced.ts";
 import { OpenFolder, type Snapshot, type Surroundings } from "./open-folder.ts";
@@ -77,7 +78,8 @@ export class Workspace implements Surroundings {
 
   async close(): Promise<void> {
     this.#buffers.clear();
-    await Promise.all([this.#watcher.close(), this.#typer.close()]);
+    this.#watcher.close();
+    await this.#typer.close();
   }
 
   openPaths(): string[] {
@@ -91,8 +93,8 @@ export class Workspace implements Surroundings {
     return { source, problem: tooLarge(source.at({ start: 0, end: 0 }), maxBytes) };
   };
 
-  async watchFolder(path: string): Promise<void> {
-    if (isAbsolute(path)) await this.#watcher.watch(withConfigFolders(path));
+  watchFolder(path: string): void {
+    if (isAbsolute(path)) this.#watcher.watch(withConfigFolders(path));
   }
 
   async sqlLoaderFor(folder: Folder): Promise<SqlLoader> {
@@ -103,7 +105,7 @@ export class Workspace implements Surroundings {
   async #watchSql(folder: Folder): Promise<void> {
     const paths = await sqlFoldersOf([folder]);
     for (const path of paths) this.#sqlFolders.add(path);
-    await this.#watcher.watch(paths);
+    this.#watcher.watch(paths);
   }
 
   #snapshotAround(path: string): Promise<Snapshot> {

@@ -10,7 +10,7 @@ import { isCurrent, pathOf, planOutputs, type Draft, type Output } from "../proj
 import type { SqlLoader } from "../project/sql-loader.ts";
 import type { SyntaxFile } from "../syntax/ast.ts";
 import type { Source } from "../syntax/source.ts";
-import { roleOf } from "./folder-watcher.ts";
+import { roleOf } from "./roles.ts";
 
 /** The latest compilation of one folder, and what it takes to redo as little of it as possible. */
 export class FolderBuild {

@@ -1,33 +1,8 @@
-import { once } from "node:events";
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import { watch, type FSWatcher } from "chokidar";
-import { entry } from "../analysis/directory.ts";
-import { configName } from "../project/config.ts";
+import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { basename, dirname, join, sep } from "node:path";
 import { ancestorsOf } from "../project/files.ts";
-
-/** What a file means to the compiler. */
-export type Role = "af" | "typescript" | "sql" | "config";
-
-const configFile =
-  /^(?:(?:agentflow|package|tsconfig.*)\.json|sqlc\.(?:ya?ml|json)|\.gitignore|\.editorconfig|\.prettier.*|prettier\.config\..*)$/;
-
-export function roleOf(path: string): Role | undefined {
-  const name = basename(path);
-  if (configFile.test(name)) return "config";
-  if (name.startsWith(".")) return undefined;
-  if (/\.af$/i.test(name)) return "af";
-  if (/\.sql$|^_journal\.json$/i.test(name)) return "sql";
-  return /\.(?:[cm]?ts|tsx)$/.test(name) ? "typescript" : undefined;
-}
-
-/** A folder and those above it whose configs may apply to it. */
-export function withConfigFolders(folder: string): string[] {
-  const ancestors = ancestorsOf(folder);
-  const markers = [configName, "package.json", "tsconfig.json", ".git"];
-  const top = ancestors.findLastIndex((ancestor) => markers.some((name) => existsSync(join(ancestor, name))));
-  return ancestors.slice(0, Math.max(top, 0) + 1);
-}
+import { watchEntries, type Watcher } from "./entries.ts";
+import { roleOf } from "./roles.ts";
 
 export interface FolderListener {
   /** A file with a role, or a folder, has come, gone or changed. */
@@ -35,64 +10,91 @@ export interface FolderListener {
   onError(error: Error): void;
 }
 
+const unwatchable = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM"]);
+
 /** Watches what lies directly in each of a changing set of folders, so the caller decides which folders count. */
 export class FolderWatcher {
   readonly #listener: FolderListener;
-  readonly #watchers = new Map<string, Promise<FSWatcher>>();
+  readonly #watchers = new Map<string, Watcher[]>();
 
   constructor(listener: FolderListener) {
     this.#listener = listener;
   }
 
-  /** Resolves when all of `folders` are watched, to whether any was not before. */
-  async watch(folders: Iterable<string>): Promise<boolean> {
+  /** Returns whether any of `folders` was not watched before. */
+  watch(folders: Iterable<string>): boolean {
     const before = this.#watchers.size;
-    const watchers = Array.from(folders, (folder) => entry(this.#watchers, folder, () => this.#start(folder)));
-    const hasGrown = this.#watchers.size > before;
-    await Promise.all(watchers);
-    return hasGrown;
+    for (const folder of folders) if (!this.#watchers.has(folder)) this.#start(folder);
+    return this.#watchers.size > before;
   }
 
   /** As `watch`, and stops watching every other folder. */
-  async watchOnly(folders: Iterable<string>): Promise<boolean> {
+  watchOnly(folders: Iterable<string>): boolean {
     const wanted = new Set(folders);
-    for (const [folder, watcher] of this.#watchers) {
-      if (wanted.has(folder)) continue;
-      this.#watchers.delete(folder);
-      await (await watcher).close();
-    }
+    for (const folder of this.#watchers.keys()) if (!wanted.has(folder)) this.#stop(folder);
     return this.watch(wanted);
   }
 
-  async close(): Promise<void> {
-    await this.watchOnly([]);
+  close(): void {
+    this.watchOnly([]);
   }
 
-  /** A folder that takes another's place brings no events for its files, and leaves watchers on the old one. */
-  async #restartFrom(top: string): Promise<void> {
-    const replaced = [...this.#watchers].filter(([folder]) => ancestorsOf(folder).includes(top));
-    for (const [folder, old] of replaced) {
-      this.#watchers.set(
-        folder,
-        old.then((watcher) => watcher.close()).then(() => this.#start(folder)),
-      );
+  #start(folder: string): void {
+    const watchers: Watcher[] = [];
+    const lose = () => this.#lose(folder);
+    this.#watchers.set(folder, watchers);
+    try {
+      const missing = ancestorsOf(folder).findLast((ancestor) => !existsSync(ancestor));
+      if (missing) {
+        watchers.push(watchFromAbove(missing, lose));
+        if (existsSync(missing)) setImmediate(lose);
+        return;
+      }
+      watchers.push(watchEntries(folder, (name, cameOrWent) => this.#notice(folder, name, cameOrWent)));
+      for (const entry of readdirSync(folder, { withFileTypes: true })) {
+        const link = join(folder, entry.name);
+        if (entry.isSymbolicLink() && roleOf(link) && existsSync(link))
+          watchers.push(watchFromAbove(realpathSync(link), () => this.#listener.onChange(link)));
+      }
+    } catch (error) {
+      const { code = "" } = error as NodeJS.ErrnoException;
+      if (!unwatchable.has(code)) this.#listener.onError(error as Error);
+      else if (code === "ENOENT") setImmediate(lose);
     }
-    await this.watch(replaced.map(([folder]) => folder));
-    for (const [folder] of replaced) this.#listener.onChange(folder);
   }
 
-  async #start(folder: string): Promise<FSWatcher> {
-    const watcher = watch(folder, {
-      depth: 0,
-      ignoreInitial: true,
-      ignorePermissionErrors: true,
-      ignored: (path, stats) => (stats?.isFile() ? !roleOf(path) : path === join(folder, "node_modules")),
-    });
-    watcher.on("all", (_event, path) => this.#listener.onChange(path));
-    watcher.on("addDir", (path) => path !== folder && void this.#restartFrom(path));
-    watcher.on("error", (error) => this.#listener.onError(error as Error));
-    // The listener has been told of any error.
-    await once(watcher, "ready").catch(() => {});
-    return watcher;
+  #notice(folder: string, name: string | null, cameOrWent: boolean): void {
+    // The folder's own removal comes under its own name.
+    if (name === null || (cameOrWent && name === basename(folder))) return this.#lose(folder);
+    const path = join(folder, name);
+    const hasRole = roleOf(path) !== undefined;
+    const stats = cameOrWent ? lookAt(path) : undefined;
+    if (hasRole && stats?.isSymbolicLink()) this.#lose(folder);
+    else if (cameOrWent && !stats?.isFile()) this.#lose(path);
+    if (hasRole || (stats?.isDirectory() && name !== "node_modules")) this.#listener.onChange(path);
   }
+
+  /** A watcher stays with the folder that it began on. Whatever now has its name needs a new one, and a fresh look. */
+  #lose(top: string): void {
+    const inside = top + sep;
+    for (const folder of this.#watchers.keys()) {
+      if (folder !== top && !folder.startsWith(inside)) continue;
+      this.#stop(folder);
+      this.#listener.onChange(folder);
+    }
+  }
+
+  #stop(folder: string): void {
+    for (const watcher of this.#watchers.get(folder) ?? []) watcher.close();
+    this.#watchers.delete(folder);
+  }
+}
+
+/** For a path that is missing, or may be replaced. */
+function watchFromAbove(path: string, onChange: () => void): Watcher {
+  return watchEntries(dirname(path), (name) => (name === null || name === basename(path)) && onChange());
+}
+
+function lookAt(path: string) {
+  return existsSync(path) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
 }

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { globSync, isDynamicPattern } from "tinyglobby";
 import type { Folder } from "../project/discover.ts";
 import { readSqlSettings, sqlConfigPaths } from "../project/sql-config.ts";
-import { roleOf } from "./folder-watcher.ts";
+import { roleOf } from "./roles.ts";
 
 /** The folders in which a migration or query file for one of `folders` may appear. They need not exist yet. */
 export async function sqlFoldersOf(folders: readonly Folder[]): Promise<Set<string>> {

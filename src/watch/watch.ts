@@ -8,7 +8,8 @@ import type { Plan } from "../project/outputs.ts";
 import { forgetPrettierConfigs } from "../project/prettier.ts";
 import { lazyTyper, SqlLoader } from "../project/sql-loader.ts";
 import { FolderBuild } from "./folder-build.ts";
-import { FolderWatcher, roleOf, withConfigFolders } from "./folder-watcher.ts";
+import { FolderWatcher } from "./folder-watcher.ts";
+import { roleOf, withConfigFolders } from "./roles.ts";
 import { affectsSql, sqlFoldersOf } from "./sql-folders.ts";
 
 export interface WatchOptions {
@@ -64,7 +65,8 @@ class ProjectWatcher {
     this.#isClosed = true;
     clearTimeout(this.#timer);
     await this.#running;
-    await Promise.all([this.#watcher.close(), this.#typer.close()]);
+    this.#watcher.close();
+    await this.#typer.close();
   }
 
   #schedule(delayMs: number): void {
@@ -109,7 +111,7 @@ class ProjectWatcher {
     const updates = await this.#update(folders, hasSqlChanged);
     // Only a compilation shows which folders use SQL. What was read before it was watched is read again.
     this.#sqlFolders = await sqlFoldersOf(folders.filter((folder) => this.#buildOf(folder).usesSql(folder)));
-    if (await this.#watcher.watch(this.#sqlFolders)) updates.push(...(await this.#update(folders, true)));
+    if (this.#watcher.watch(this.#sqlFolders)) updates.push(...(await this.#update(folders, true)));
 
     if (updates.length === 0 && !this.#owesReport) return;
     this.#owesReport = false;
@@ -142,7 +144,7 @@ class ProjectWatcher {
   async #discoverAndWatch(): Promise<Folder[]> {
     for (;;) {
       const folders = await discover(this.#patterns, this.#options.cwd);
-      const hasGrown = await this.#watcher.watchOnly([...foldersToWatch(folders), ...this.#sqlFolders]);
+      const hasGrown = this.#watcher.watchOnly([...foldersToWatch(folders), ...this.#sqlFolders]);
       if (!hasGrown) return folders;
     }
   }

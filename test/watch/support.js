@@ -11,6 +11,15 @@ export function startWatching(project, ...args) {
   let output = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (output += chunk));
   return {
+    /** Makes changes while the watcher is stopped, so that it learns of them all at once. */
+    misses(change) {
+      child.kill("SIGSTOP");
+      try {
+        change();
+      } finally {
+        child.kill("SIGCONT");
+      }
+    },
     /** Waits until `text` is printed, and returns all that was printed since the last call. */
     async prints(text) {
       await eventually(() => expect(output).toContain(text));

@@ -1,5 +1,5 @@
 import { renameSync, symlinkSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createProject, generate } from "../support/project.js";
 import { holds, isGone, startWatching } from "./support.js";
 
@@ -88,6 +88,28 @@ test("folders may be added, renamed and replaced, and ignored ones stay ignored"
   project.write({ "moved/deep/er/hello.af": "Four" });
   await holds(project, "moved/deep/er/hello_af.ts", "Four");
   expect(project.exists("build/copy_af.ts")).toBe(false);
+});
+
+test.each(["a", "a/b", "a/b/c"])("%s may be removed and made again before the watcher can look", async (folder) => {
+  const { project, watcher } = await watched({ "a/b/c/hello.af": "One" });
+  watcher.misses(() => {
+    project.remove(folder);
+    project.write({ "a/b/c/hello.af": "Two" });
+  });
+  await holds(project, "a/b/c/hello_af.ts", "Two");
+  project.write({ "a/b/c/hello.af": "Three" });
+  await holds(project, "a/b/c/hello_af.ts", "Three");
+});
+
+test("AF_WATCH_POLL follows edits, new folders and deletions", async () => {
+  vi.stubEnv("AF_WATCH_POLL", "1");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const { project } = await watched({ "hello.af": "One" });
+  project.write({ "hello.af": "Two", "new/other.af": "Other" });
+  await holds(project, "hello_af.ts", "Two");
+  await holds(project, "new/other_af.ts", "Other");
+  project.remove("new/other.af");
+  await isGone(project, "new/other_af.ts");
 });
 
 test("a deleted or edited output comes back", async () => {
