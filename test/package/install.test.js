@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import manifest from "../../package.json" with { type: "json" };
-import { createProject, repository, run, strictFlags, temporaryFolder } from "../support/project.js";
+import { afBinary, createProject, repository, run, strictFlags, temporaryFolder } from "../support/project.js";
 import { startProvider } from "../support/providers/index.js";
 
 const tool = (name) => join(repository, "node_modules/.bin", name);
@@ -37,6 +37,24 @@ test("every export loads with import and with require", async () => {
   });
   await succeed(process.execPath, ["load.cjs"], project.root);
 });
+
+test.runIf(process.env.TEST_INSTALLS).each([9, 10])(
+  "ESLint %i has nothing to say of generated files",
+  { timeout: 600_000 },
+  async (major) => {
+    const root = temporaryFolder();
+    writeFileSync(join(root, "package.json"), JSON.stringify({ type: "module" }));
+    writeFileSync(join(root, "hello.af"), "Hello");
+    cpSync(join(import.meta.dirname, "app/support.af"), join(root, "support.af"));
+    writeFileSync(
+      join(root, "eslint.config.js"),
+      'import ts from "typescript-eslint"; export default ts.configs.recommended;',
+    );
+    await succeed("npm", ["add", `eslint@${major}`, "typescript-eslint", "typescript@5"], root);
+    await succeed(process.execPath, [afBinary, "gen"], root);
+    expect(await succeed(join(root, "node_modules/.bin/eslint"), ["hello_af.ts", "support_af.ts"], root)).toBe("");
+  },
+);
 
 describe.runIf(process.env.TEST_INSTALLS)("installed", () => {
   const sources = {};
