@@ -4,6 +4,7 @@ import { closest } from "../diagnostics/suggest.ts";
 import type { Section, SyntaxFile } from "../syntax/ast.ts";
 import type { SectionKind } from "../syntax/directives.ts";
 import type { Source, Word } from "../syntax/source.ts";
+import { checkImportable } from "./importable.ts";
 import type { SqlPackage } from "./query.ts";
 import { isDeclaring, SectionIndex } from "./section-index.ts";
 
@@ -74,7 +75,7 @@ export class Directory {
   }
 
   /** The section that `name` refers to, if there is one. Only titles may repeat, and the file's own comes first. */
-  lookUp(kind: SectionKind, name: Word, from: Source): Section | undefined {
+  locate(kind: SectionKind, name: Word, from: Source): Section | undefined {
     const candidates = this.named(kind, name.text);
     const own = candidates.find((section) => section.source === from);
     if (!own && kind === "title" && candidates.length > 1) {
@@ -83,6 +84,13 @@ export class Directory {
     }
     const found = own ?? candidates[0];
     if (found && !own) this.dependenciesOf(from).add(found.source);
+    return found;
+  }
+
+  /** As `locate`, for a name that generated code imports. */
+  lookUp(kind: SectionKind, name: Word, from: Source): Section | undefined {
+    const found = this.locate(kind, name, from);
+    if (found && found.source !== from) checkImportable(found.source.path, from.at(name), this.report);
     return found;
   }
 

@@ -17,6 +17,7 @@ import type { Location, Source, Word } from "../syntax/source.ts";
 import { scalars, suggestType } from "../syntax/type.ts";
 import { checkComparisons, type Compared } from "./comparisons.ts";
 import type { Directory } from "./directory.ts";
+import { checkImportable } from "./importable.ts";
 import { isInherited } from "./names.ts";
 import { checkType } from "./type.ts";
 import {
@@ -200,6 +201,7 @@ class Inference {
           paths.map((path) => `the type in ${basename(path)}`),
         ),
       );
+    if (paths[0]) checkImportable(paths[0], this.#source.at(name), report);
     if (paths[0]) declare(element, { kind: "imported", name: name.text, path: paths[0] }, at, report);
     else if (/^\p{Ll}/u.test(name.text))
       report(problems.badElementType(this.#source.at(name), name.text, suggestType(name.text, scalars.keys())));

@@ -9,6 +9,7 @@ import { directiveNamed, type Section } from "../syntax/ast.ts";
 import type { Source, Word } from "../syntax/source.ts";
 import { wordsOf } from "../syntax/words.ts";
 import type { Directory } from "./directory.ts";
+import { checkImportable } from "./importable.ts";
 import { pascalCase } from "./names.ts";
 import { checkQuery, checkQueryFile, type Query, type QueryFile, type SqlPackage } from "./query.ts";
 
@@ -71,11 +72,16 @@ function listedQueries(directory: Directory): Listed[] {
   );
 }
 
+function importQuery(source: Source, name: Word, from: Source, directory: Directory): void {
+  directory.dependenciesOf(from).add(source);
+  checkImportable(source.path, from.at(name), directory.report);
+}
+
 function use({ declared, file, sql }: Listed, name: Word, from: Source, directory: Directory): Query | undefined {
   if (!servableCommands.includes(declared.command)) {
     return void directory.report(problems.unservableCommand(from.at(name), declared.name, declared.command));
   }
-  directory.dependenciesOf(from).add(file.source);
+  importQuery(file.source, name, from, directory);
   const { queries, isComplete } = checkQueryFile(file, sql);
   if (!isComplete) directory.heldBack.add(from);
   return queries.find((query) => query.location === declared.location);
@@ -100,7 +106,7 @@ export function namedQuery(name: Word, from: Source, directory: Directory): Quer
   const route = directory
     .all("route")
     .find((section) => section.sql && wordsOf(section.name).at(-1)?.text === name.text);
-  if (route && route.source !== from) directory.dependenciesOf(from).add(route.source);
+  if (route && route.source !== from) importQuery(route.source, name, from, directory);
   if (route) return inlineQuery(route, directory);
   return void directory.report(problems.unknownQuery(at, name.text, closest(name.text, listed.map(spell))));
 }

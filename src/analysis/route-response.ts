@@ -9,6 +9,7 @@ import type { Location } from "../syntax/source.ts";
 import { restOf, wordsOf } from "../syntax/words.ts";
 import { isSafe, type Method } from "./address.ts";
 import type { Directory } from "./directory.ts";
+import { checkImportable } from "./importable.ts";
 import { isIdentifier } from "./names.ts";
 import type { NamedShape } from "./shape.ts";
 import { checkType } from "./type.ts";
@@ -100,6 +101,7 @@ function mapOf(
 
   const paths = directory.environment.exportersOf(name.text, "value");
   if (!paths[0]) return void directory.report(problems.unknownFunction(location, name.text));
+  checkImportable(paths[0], location, directory.report);
   const meanings = paths.map((path) => `the export of ${basename(path)}`);
   if (paths.length > 1) directory.report(ambiguousName(location, name.text, meanings));
   return { isWhole: directive === "mapall", name: name.text, location, path: paths[0], result };

@@ -66,8 +66,8 @@ function subjectOf(test: Section, neighbours: Section[], directory: Directory): 
 /** `.run support` is the agent and `.run Support` its prompt, since an agent's name has to match exactly. */
 function namedSubject(test: Section, directory: Directory): Section | undefined {
   const name = directiveNamed(test, "run")!.argument;
-  const agent = directory.lookUp("agent", name, test.source);
-  const prompt = agent ? undefined : directory.lookUp("title", name, test.source);
+  const agent = directory.locate("agent", name, test.source);
+  const prompt = agent ? undefined : directory.locate("title", name, test.source);
   if (!agent && !prompt) directory.reportUnknown(["agent", "title"], name, test.source);
   return agent ?? prompt;
 }

@@ -1,5 +1,6 @@
 // `af eject`: chooses the folders, records them, and updates the copies and what imports them.
 import { isAbsolute, join, posix, resolve } from "node:path";
+import { unimportableIn } from "../analysis/importable.ts";
 import { closest } from "../diagnostics/suggest.ts";
 import { configName, type Config } from "../project/config.ts";
 import { UserError } from "../project/errors.ts";
@@ -89,6 +90,8 @@ function place(folders: readonly string[], { root, settings }: Config, dir: stri
   if (dir !== undefined && (isAbsolute(parent) || /^\.\.(?:\/|$)|(?:^|\/)node_modules(?:\/|$)/.test(parent))) {
     throw new UserError(`--dir must be a folder of the project at ${root}, outside node_modules`);
   }
+  const unsafe = dir === undefined ? undefined : unimportableIn(parent);
+  if (unsafe) throw new UserError(`--dir cannot hold ${JSON.stringify(unsafe)}, since an import cannot`);
   for (const folder of folders) {
     const path = posix.join(parent, folder);
     ejected[folder] ??= path;

@@ -83,7 +83,7 @@ function namesAroundQuery(user: Declaration, directory: Directory): Found[] {
 }
 
 function sectionNamed(name: Word, kinds: SectionKind[], from: Section, directory: Directory): Meaning | undefined {
-  const section = kinds.map((kind) => directory.lookUp(kind, name, from.source)).find(Boolean);
+  const section = kinds.map((kind) => directory.locate(kind, name, from.source)).find(Boolean);
   return section && { kind: "section", section };
 }
 

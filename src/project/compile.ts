@@ -1,6 +1,7 @@
 // The whole pipeline, in memory: folders -> checked files -> what each generated file should hold.
 import { blockedSources, checkFile } from "../analysis/check.ts";
 import { declaringSections, type Directory } from "../analysis/directory.ts";
+import { checkImportable } from "../analysis/importable.ts";
 import type { CheckedFile } from "../analysis/model.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
@@ -85,7 +86,11 @@ function companionsOf(main: Draft, file: CheckedFile, options: EmitOptions): Dra
   return companions.flatMap((companion) => {
     const { applies, emit } = companionEmitters[companion];
     if (!main.folder.config?.settings[companion] || (main.emit && !applies(file))) return [];
-    return { ...main, companion, emit: main.emit && (() => emit(file, options)) };
+    // A companion may import the main module.
+    const { source } = main;
+    const report = (problem: Diagnostic) => void file.diagnostics.push(problem);
+    const canEmit = main.emit && checkImportable(source.path, source.at({ start: 0, end: 0 }), report);
+    return { ...main, companion, emit: canEmit ? () => emit(file, options) : undefined };
   });
 }
 

@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
+import { unimportableIn } from "../analysis/importable.ts";
 import type { EmitOptions } from "../emit/module.ts";
 import { ejectedFolders, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
@@ -39,8 +40,8 @@ export function relativeSpecifier(folder: string, path: string, style: ImportSty
       : style === "bare" && !prefix
         ? stem!
         : `${stem}.${prefix}js`;
-  // Node reads a specifier as a URL and TypeScript as a path, so no spelling of these suits both.
-  const [unsafe] = /[#?%\\\t\n\r]/.exec(written) ?? [];
+  // Analysis has checked what sources name, which leaves the paths of ejected folders.
+  const unsafe = unimportableIn(written);
   if (unsafe) {
     const cause = `an import cannot hold ${JSON.stringify(unsafe)}`;
     throw new UserError(`cannot import ${path}, since ${cause}; rename the file or folder that it comes from`);

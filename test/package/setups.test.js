@@ -37,13 +37,64 @@ test("the MCP server's SDK is imported only inside a try, so that an app without
 const tool = ".tool find\nFinds.\n";
 const agent = ".title Helper\nYou help.\n\n.agent helper\n.tools find\n";
 
-test.each(["#", "%"])("a file with %s in its name is refused once another must import it", async (character) => {
+test.each(["#", "?", "%"])("%s in a file's name blocks just the files that must import it", async (character) => {
   const project = await generate({ [`tools${character}1.af`]: tool });
-  project.write({ "helper.af": agent });
+  project.write({ "helper.af": agent, "boss.af": ".title Boss\n.include Helper\n", "other.af": "Hello" });
   const { code, stderr } = await project.af("gen");
-  expect(code).not.toBe(0);
-  expect(stderr).toContain(`tools${character}1_af.ts, since an import cannot hold "${character}"`);
-  expect(project.exists("helper_af.ts")).toBe(false);
+  expect(code).toBe(1);
+  expect(stderr).toContain(`helper.af:5:8: error AF903: generated code cannot import from \`tools${character}1.af\``);
+  expect(["helper", "boss", "other"].filter((name) => project.exists(`${name}_af.ts`))).toEqual(["other"]);
+});
+
+const schema = { "schema.sql": "CREATE TABLE t (id int);\n" };
+const route = ".route GET /ids Ids\n.public\n";
+const inlineRoute = `${route}.sql :many\nSELECT id FROM t\n`;
+
+test.each([
+  ["a type", "a.af:1:8", { "c#.ts": "export type Item = { id: number };", "a.af": "<*xs []Item as x><!x.id></xs>" }],
+  [
+    "a client's main module",
+    "c#.af:1:1",
+    { "agentflow.json": { client: true }, "c#.af": `${tool}${agent}.serve POST /chat\n` },
+  ],
+  [
+    "a query file",
+    "a.af:1:17",
+    {
+      ...schema,
+      "agentflow.json": { sql: { schema: "schema.sql", queries: "c#" } },
+      "c#/q.sql": "-- name: Ids :many\nSELECT id FROM t;\n",
+      "a.af": route,
+    },
+  ],
+  [
+    "a mapping function",
+    "a.af:3:6",
+    {
+      ...schema,
+      "agentflow.json": { sql: { schema: "schema.sql" } },
+      "c#.ts": "export const card = () => 1;",
+      "a.af": inlineRoute.replace(".sql", ".map card\n.sql"),
+    },
+  ],
+])("the same goes for the path of %s", async (_, place, files) => {
+  const project = createProject({ ...files, "other.af": "Hello" });
+  expect((await project.af("gen")).stderr).toContain(`${place}: error AF903`);
+  expect(project.exists("other_af.ts")).toBe(true);
+});
+
+test("a test imports nothing, so it may name what such a file declares", async () => {
+  const project = await generate({
+    "c#.af": ".title Hi\nHello",
+    "t.af": '.test greets\n.run Hi\n.expect prompt contains "Hello"\n',
+  });
+  expect((await project.af("test")).code).toBe(0);
+});
+
+test("af eject refuses a folder that could not be imported before it copies anything", async () => {
+  const project = createProject();
+  expect((await project.af("eject", "--dir", "c#")).stderr).toContain('--dir cannot hold "#"');
+  expect(project.exists("c#")).toBe(false);
 });
 
 test("the folders above the importing file may have any name", async () => {

@@ -25,3 +25,8 @@ export const sharedOutput = error("AF902", (output: string, other: string) => ({
   message: `this file and ${quote(other)} would both generate ${quote(output)}`,
   hint: "Rename one of them. Names that differ only in case are one file on macOS and Windows.",
 }));
+
+export const unimportable = error("AF903", (path: string, character: string) => ({
+  message: `generated code cannot import from ${quote(path)}, since an import cannot hold ${JSON.stringify(character)}`,
+  hint: "Rename the file or folder that has it in its name.",
+}));
