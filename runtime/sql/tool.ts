@@ -1,6 +1,7 @@
 // What `af gen` calls for each tool that is written in SQL.
 import { FatalError, ToolError, type ToolContext } from "../tool/index.ts";
 import { hasFields } from "./caller.ts";
+import { cappedRow, cappedRows, type Row } from "./capped.ts";
 import { withDatabase } from "./database.ts";
 import type { Database, DatabaseFor } from "./db.ts";
 import { classifyError } from "./errors.ts";
@@ -15,7 +16,7 @@ export interface SqlToolsOptions<Context, Caller> {
   caller?: FindCaller<Context, Caller>;
   /** The most rows of a `:many` result that the model is shown. Default 200. */
   maxRows?: number | undefined;
-  /** The most characters of JSON that those rows may take. Default 50,000. */
+  /** The most characters of JSON that those rows, or the row of a `:one`, may take. Default 50,000. */
   maxChars?: number | undefined;
 }
 
@@ -59,10 +60,10 @@ export function sqlTool<Args, Context, Caller>(
     const result = await withDatabase(db, caller, (own) => run(own, args, caller)).catch((cause) => {
       throw forModel(cause, args);
     });
-    if (command === "many") return capped(result as unknown[], maxRows, maxChars);
+    if (command === "many") return cappedRows(result as Row[], maxRows, maxChars);
     if (command === "exec") return { ok: true };
     if (!result) throw new ToolError(empty);
-    return command === "one" ? result : { rows_affected: result };
+    return command === "one" ? cappedRow(result as Row, maxChars) : { rows_affected: result };
   };
 }
 
@@ -71,13 +72,4 @@ function forModel(cause: unknown, args: unknown): unknown {
   const { kind, field, message } = classifyError(cause);
   if (kind !== "invalid" || (field !== undefined && !Object.hasOwn(args as object, field))) return cause;
   return new ToolError(`invalid arguments: ${field === undefined ? "" : `${field}: `}${message}`);
-}
-
-function capped(rows: unknown[], maxRows: number, maxChars: number): unknown {
-  let [count, chars] = [0, 0];
-  while (count < Math.min(rows.length, maxRows) && (chars += JSON.stringify(rows[count]).length + 1) <= maxChars)
-    count++;
-  if (count === rows.length) return rows;
-  const truncated = `These are only the first ${count} of ${rows.length} rows. Narrow the request to see others.`;
-  return { truncated, rows: rows.slice(0, count) };
 }

@@ -219,6 +219,23 @@ await onEachDatabase(
       expect(await call("list_notes", { limit: 200 }, many)).toHaveLength(200);
     });
 
+    test("a row that is too long by itself keeps its short values, and the start of its long ones", async () => {
+      const wordy = { ownerId: "wordy" };
+      const body = '"😀'.repeat(200);
+      const data = { tags: Array(6_000).fill("a tag") };
+      const first = await call("add_note", { body, color: "red", data }, wordy, { maxChars: 40_000 });
+      expect(first.truncated).toMatch(/cut short: data\.$/);
+      expect(first.row).toEqual({ body, color: "red", data: expect.stringMatching(/^\{"tags":\["a tag",/) });
+      expect(40_000 - JSON.stringify(first.row).length).toBeOneOf([0, 1]);
+      expect((await call("add_note", { body: "b", data: { tags: ["x".repeat(55_000)] } }, wordy)).truncated).toContain(
+        "data",
+      );
+
+      const { rows, truncated } = await call("list_notes", {}, wordy, { maxChars: 31 });
+      expect(rows).toEqual([{ body: '"😀'.repeat(4) + '"' }]);
+      expect(truncated).toMatch(/first 1 of 2 rows.*cut short: body/);
+    });
+
     test("a db function gives each caller its own rows, even with no .auth", async () => {
       const db = (caller, run) =>
         transaction(database.db, async (tx) => {
