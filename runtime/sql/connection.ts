@@ -1,6 +1,6 @@
 // Transactions on one connection, whichever driver it belongs to.
 import type { Db, SqlResult, SqlText, Transaction } from "./db.ts";
-import { withoutDeadlock } from "./deadlock.ts";
+import { guardOuterDb } from "./outer-db.ts";
 
 export interface Connection {
   driver: object;
@@ -25,13 +25,12 @@ function inTurn<Result>(owner: object, job: () => Promise<Result>): Promise<Resu
 }
 
 /** Statements wait for an open transaction: they would otherwise run with its role, and roll back with it. */
-export function connectionDb(connection: Connection, owner = connection.driver): Required<Db> {
-  const db: Required<Db> = {
+export function connectionDb(connection: Connection, owner = connection.driver): Db {
+  return {
     runSql: (text, values) =>
       busyUntil.has(owner) ? inTurn(owner, () => connection.run(text, values)) : connection.run(text, values),
     transact: (work) => inTurn(owner, () => transact(connection, work)),
   };
-  return withoutDeadlock(db, owner);
 }
 
 export async function transact<Result>(connection: Connection, work: Work<Result>): Promise<Result> {
@@ -72,7 +71,7 @@ export async function lend<Result>(connection: Connection, work: Work<Result>): 
     isIdle: () => false,
   };
   try {
-    return await work({ ...connectionDb(guarded, guarded), driver: connection.driver });
+    return await work({ ...guardOuterDb(connectionDb(guarded, guarded), guarded), driver: connection.driver });
   } finally {
     isOpen = false;
   }

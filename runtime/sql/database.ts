@@ -1,5 +1,6 @@
 import type { Database, DatabaseFor, Db, Driver, SqlResult, SqlText, Transaction } from "./db.ts";
 import { classifyError } from "./errors.ts";
+import { guardOuterDb } from "./outer-db.ts";
 import { pgDb } from "./pg.ts";
 import { isPglite, pgliteDb } from "./pglite.ts";
 
@@ -13,14 +14,14 @@ export function toDb(database: Database): Db {
     if (typeof driver?.query !== "function") {
       throw new TypeError("db must be a pg pool or client, PGlite, or an object with a runSql method");
     }
-    adapted.set(driver, (db = isPglite(driver) ? pgliteDb(driver) : pgDb(driver, false)));
+    adapted.set(driver, (db = guardOuterDb(isPglite(driver) ? pgliteDb(driver) : pgDb(driver, false), driver)));
   }
   return db;
 }
 
 /** Has each connection of a `pg` pool plan a query once. Not for transaction poolers that lack prepared statements. */
 export function namedStatements(driver: Driver): Db {
-  return isPglite(driver) ? toDb(driver) : pgDb(driver, true);
+  return isPglite(driver) ? toDb(driver) : guardOuterDb(pgDb(driver, true), driver);
 }
 
 /** Runs SQL that `af gen` has not typed. Values go in and come out as text. */
@@ -31,7 +32,7 @@ export async function runSql(db: Database, text: string, values: SqlText[] = [])
 
 /**
  * Commits what `work` does with `tx`, or rolls it back if `work` throws. Inside another transaction it is a savepoint.
- * `work` must use `tx`: a statement sent to `db` is outside the transaction, and on a single connection an error.
+ * `work` must use `tx`: awaiting a statement that it sends to `db` is an error.
  */
 export async function transaction<Result>(db: Database, work: (tx: Transaction) => Promise<Result>): Promise<Result> {
   const target = toDb(db);

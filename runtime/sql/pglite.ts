@@ -1,6 +1,5 @@
 import { connectionDb, lend, type Connection } from "./connection.ts";
 import { checkTexts, type Db, type Driver, type SqlText } from "./db.ts";
-import { withoutDeadlock } from "./deadlock.ts";
 
 interface PgliteResult {
   rows: SqlText[][];
@@ -41,9 +40,8 @@ export function pgliteDb(pglite: Pglite): Db {
   const connection = connectionOf(pglite);
   if (!pglite.transaction) return connectionDb(connection);
   // PGlite's own transaction also holds back statements that reach it some other way.
-  const db: Required<Db> = {
+  return {
     runSql: connection.run,
     transact: (work) => pglite.transaction!((tx) => lend(connectionOf(tx), work)),
   };
-  return withoutDeadlock(db, pglite);
 }

@@ -5,7 +5,7 @@ import { drizzle as drizzlePg } from "drizzle-orm/node-postgres";
 import { integer, pgTable } from "drizzle-orm/pg-core";
 import { drizzle as drizzlePglite } from "drizzle-orm/pglite";
 import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import * as sql from "agentflow/sql";
 import { connect, freePort, launch, onEachDatabase, serverFolder } from "../support/postgres.js";
 
@@ -110,32 +110,58 @@ await onEachDatabase(
       return client;
     }
 
-    test.each([
-      ["a statement on db", (db) => insert(db, { id: 2 })],
-      ["a transaction on db", (db) => sql.transaction(db, (inner) => insert(inner, { id: 2 }))],
-      ["the outer tx in a nested transaction", (_, tx) => sql.transaction(tx, () => insert(tx, { id: 2 }))],
-    ])("on one connection, awaiting %s fails the transaction and holds up nobody", async (_, slip) => {
-      const db = await checkOut();
-      const failing = sql.transaction(db, (tx) => insert(tx, { id: 1 }).then(() => slip(db, tx)));
-      const bystander = sleep(10).then(() => insert(db, { id: 3 }));
-      await Promise.all([expect(failing).rejects.toThrow("give it that transaction's `tx`"), bystander]);
-      expect(await ids()).toEqual(["3"]);
-    });
+    const holders = { "one connection": checkOut, ...(isReal && { "a pool": async () => database.db }) };
 
-    test("a statement on db that the transaction does not await runs after it", async () => {
-      const db = await checkOut();
-      let later;
-      const failing = sql.transaction(db, async (tx) => {
-        later = insert(db, { id: 1 });
-        await insert(tx, { id: 2 });
-        throw new Error("changed my mind");
+    describe.each(Object.entries(holders))("on %s", (_, open) => {
+      test.each([
+        ["a statement on db", (db) => insert(db, { id: 2 })],
+        ["a named statement on db", (db) => insert(sql.namedStatements(db), { id: 2 })],
+        ["a transaction on db", (db) => sql.transaction(db, (inner) => insert(inner, { id: 2 }))],
+        ["the outer tx in a nested transaction", (_, tx) => sql.transaction(tx, () => insert(tx, { id: 2 }))],
+      ])("awaiting %s fails the transaction and holds up nobody", async (_, slip) => {
+        const db = await open();
+        const failing = sql.transaction(db, (tx) => insert(tx, { id: 1 }).then(() => slip(db, tx)));
+        const bystander = sleep(10).then(() => insert(db, { id: 3 }));
+        await Promise.all([expect(failing).rejects.toThrow("give it that transaction's `tx`"), bystander]);
+        expect(await ids()).toEqual(["3"]);
       });
-      await expect(failing).rejects.toThrow("changed my mind");
-      await later;
-      expect(await ids()).toEqual(["1"]);
+
+      test("a statement on db that the transaction does not await runs after it", async () => {
+        const db = await open();
+        let later;
+        const failing = sql.transaction(db, async (tx) => {
+          later = insert(db, { id: 1 });
+          await insert(tx, { id: 2 });
+          throw new Error("changed my mind");
+        });
+        await expect(failing).rejects.toThrow("changed my mind");
+        await later;
+        expect(await ids()).toEqual(["1"]);
+      });
+
+      test("such a statement sees what the transaction committed", async () => {
+        const db = await open();
+        let later;
+        await sql.transaction(db, async (tx) => {
+          await insert(tx, { id: 1 });
+          later = sql.runSql(db, "DELETE FROM items");
+        });
+        expect((await later).rowCount).toBe(1);
+      });
     });
 
     if (!isReal) return;
+
+    test("a write through a second pool outlasts a rollback", async () => {
+      const audit = connect(database.server.url);
+      onTestFinished(() => audit.end());
+      const failing = sql.transaction(database.db, async (tx) => {
+        await Promise.all([insert(tx, { id: 1 }), insert(audit, { id: 2 })]);
+        throw new Error("changed my mind");
+      });
+      await expect(failing).rejects.toThrow("changed my mind");
+      expect(await ids()).toEqual(["2"]);
+    });
 
     test("tenants stay apart on a single client too", async () => expectTenantsApart(await checkOut()));
 
@@ -187,7 +213,8 @@ await onEachDatabase(
     test("a pool that has no connection to spare in time is unavailable", async () => {
       const pool = connect(database.server.url, { max: 1, connectionTimeoutMillis: 500 });
       onTestFinished(() => pool.end());
-      const starved = sql.transaction(pool, () => listNotes(pool));
+      const lent = await pool.connect();
+      const starved = listNotes(pool).finally(() => lent.release());
       expect(await starved.catch(sql.classifyError)).toMatchObject({ kind: "unavailable" });
     });
 

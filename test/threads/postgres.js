@@ -57,11 +57,12 @@ export function serverTests(given) {
 
   test("a sender's open transaction neither shows its message nor blocks the runner", async () => {
     const thread = await openThread(given.store, ["first"]);
-    await transaction(given.db, async (db) => {
+    const sender = connect(given.server.url);
+    await transaction(sender, async (db) => {
       await given.store.send({ ...thread.ref, key: "k", content: "slow", db });
       await thread.send("quick");
       expect((await thread.run(echo())).text).toBe("re: quick");
-    });
+    }).finally(() => sender.end());
     expect((await thread.run(echo())).text).toBe("re: slow");
   });
 
