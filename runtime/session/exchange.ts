@@ -1,5 +1,6 @@
 import { AgentError, closeConversation, combineHooks, messageFormat, pendingCalls } from "../agent/index.ts";
 import type { Hooks, RunSettings, RunState, Wrap } from "../agent/index.ts";
+import { oversizedResults } from "./oversized.ts";
 import { loadSession, type SavedSession, type SessionStore, type Unlock } from "./store.ts";
 import { takeTurn } from "./turns.ts";
 
@@ -45,7 +46,9 @@ export class Exchange {
       hasStarted = true;
       return isSubagent ? next() : this.#closeAfter(next);
     };
-    const hooks = combineHooks({ checkpoint, beforeTurn: compaction, wrap: { run } }, given);
+    const own = { checkpoint, beforeTurn: compaction, wrap: { run } };
+    // Last, so that it shortens what the caller's hooks have made of a request.
+    const hooks = combineHooks(combineHooks(own, given), oversizedResults());
     return { ...given, ...hooks, ...this.#origin(given) };
   }
 

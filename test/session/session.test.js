@@ -1,4 +1,4 @@
-import { Agent, AgentError, textOf, tool } from "agentflow";
+import { Agent, AgentError, content, textOf, tool } from "agentflow";
 import { windowCompactor } from "agentflow/compact";
 import { fileSessions, memorySessions, Session } from "agentflow/session";
 import { scriptedModel } from "agentflow/testing";
@@ -94,6 +94,69 @@ describe.each([
     await expect(collect(session.stream("unlucky"))).rejects.toThrow("down");
     await session.send("2");
     expect(await texts(session)).toEqual(["1", "re 1", "2", "re 2"]);
+  });
+
+  describe("with a result that the model cannot take", () => {
+    const dump = `${"x".repeat(19_999)}${"😀".repeat(200_000)}`;
+    const tools = [define("dump", () => dump), define("small", () => "fine")];
+    const sizeOf = ({ messages }) => JSON.stringify(messages).length;
+    const script = (request) => (request.messages.length === 1 ? calls("dump", "small") : "Read.");
+    const refusing = (code, isRefused) => (request) =>
+      isRefused(request) ? new AgentError(code, "refused") : script(request);
+
+    test.each(["context_length_exceeded", "invalid_request_error"])(
+      "goes on after %s, and loses nothing",
+      async (code) => {
+        const { session, model } = setUp(
+          refusing(code, (request) => sizeOf(request) > 30_000),
+          { tools },
+        );
+        expect((await session.send("Look.")).text).toBe("Read.");
+        expect((await collect(session.stream("And?"))).at(-1).result.text).toBe("Read.");
+        const shown = [expect.stringMatching(/^x{19999}\n\[The rest of this result is too large/), "fine"];
+        expect(resultsIn(model.requests.at(-1).messages)).toEqual(shown);
+        expect(resultsIn(await session.history())).toEqual([dump, "fine"]);
+      },
+    );
+
+    test("goes on without an image that is refused, and keeps other results whole", async () => {
+      const image = { type: "image", source: { type: "base64", mediaType: "image/png", data: "A".repeat(7e6) } };
+      const others = [define("dump", () => content("Taken.", image)), define("small", () => "y".repeat(50_000))];
+      const { session, model } = setUp(
+        refusing("invalid_request_error", (request) => sizeOf(request) > 5e6),
+        { tools: others },
+      );
+      await session.send("Look.");
+      expect(resultsIn(model.requests.at(-1).messages)).toEqual([
+        expect.stringMatching(/^Taken.\n\[/),
+        "y".repeat(50_000),
+      ]);
+    });
+
+    test("passes preflight", async () => {
+      const { generate, requests } = scriptedModel(script);
+      const model = {
+        generate,
+        countTokens: async (request) => sizeOf(request),
+        capabilities: { maxContextTokens: 30_000 },
+      };
+      const agent = new Agent({ model, tools, preflight: true });
+      expect((await new Session({ agent, id: "a", store: createStore() }).send("Look.")).text).toBe("Read.");
+      expect(requests).toHaveLength(2);
+    });
+
+    test("fails when no shortening helps, and shortens nothing for a model that takes it all", async () => {
+      let isDown = true;
+      const { session, model } = setUp(
+        refusing("invalid_request_error", ({ messages }) => isDown && messages.length > 1),
+        { tools },
+      );
+      await expect(session.send("Look.")).rejects.toThrow("refused");
+      expect(model.requests).toHaveLength(5);
+      isDown = false;
+      await session.send({});
+      expect(resultsIn(model.requests.at(-1).messages)).toEqual([dump, "fine"]);
+    });
   });
 
   test("a stream that is left keeps finished results, and tells the model of unfinished ones", async () => {
