@@ -90,11 +90,13 @@ function meantValue(value: Json, shape: Shape): string | undefined {
 
 function fieldMisfits(object: JsonObject, fields: Field[], path: Path): Misfit[] {
   const known = fields.map(({ name }) => name);
-  const unknown = Object.keys(object).filter((name) => !known.includes(name));
-  const misspelled = new Set(unknown.map((name) => closest(name, known)));
-  const misfits = unknown.map((name): Misfit => {
+  const isKnown = new Set(known);
+  const unknown = Object.keys(object).filter((name) => !isKnown.has(name));
+  const meant = unknown.map((name) => closest(name, known));
+  const misspelled = new Set(meant);
+  const misfits = unknown.map((name, index): Misfit => {
     const owner = quote(formatPath(path));
-    const at = (location: Location) => problems.unknownField(location, owner, name, known, closest(name, known));
+    const at = (location: Location) => problems.unknownField(location, owner, name, known, meant[index]);
     return { path: [...path, name], written: name, at };
   });
   for (const { name, shape, optional } of fields) {

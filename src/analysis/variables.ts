@@ -4,6 +4,7 @@ import type { Report } from "../diagnostics/diagnostic.ts";
 import { closest } from "../diagnostics/suggest.ts";
 import type { Scalar } from "../syntax/ast.ts";
 import type { Location } from "../syntax/source.ts";
+import { entry } from "./directory.ts";
 import { fieldsOf, unionTag, type Field, type Shape } from "./shape.ts";
 
 export type VariableKind = Scalar | "object" | "list" | "any";
@@ -102,6 +103,16 @@ function declaredFields(shape: Shape): Field[] {
   ];
 }
 
+const indexes = new WeakMap<Shape, { names: string[]; byName: Map<string, Field> }>();
+
+/** Made once for a shape, since a prompt may name as many members as the shape has. */
+function indexOf(shape: Shape) {
+  return entry(indexes, shape, () => {
+    const byName = new Map(declaredFields(shape).map((field) => [field.name, field]));
+    return { names: [...byName.keys()], byName };
+  });
+}
+
 export function memberOf(owner: Variable, name: string, location: Location, report: Report): Variable {
   const known = owner.members.get(name);
   if (known) return known;
@@ -109,13 +120,12 @@ export function memberOf(owner: Variable, name: string, location: Location, repo
   owner.members.set(name, member);
   if (owner.opaque || !owner.declared) return member;
 
-  const fields = declaredFields(owner.declared);
-  const field = fields.find((candidate) => candidate.name === name);
+  const { names, byName } = indexOf(owner.declared);
+  const field = byName.get(name);
   if (field) {
     declare(member, field.shape, field.location ?? location, report);
     return Object.assign(member, { optionalByDeclaration: field.optional });
   }
-  const names = fields.map((candidate) => candidate.name);
   if (owner.type?.kind === "object")
     report(problems.unknownMember(location, name, owner.label, names, closest(name, names)));
   return Object.assign(member, { opaque: true });

@@ -21,6 +21,14 @@ test.each([
   expect((await compileFiles(source)).codes).toEqual(codes);
 });
 
+test("as many unknown members as a huge type has fields", async () => {
+  const type = `.type big\n${numbered(60_000, (n) => `.field f${n}`)}`;
+  const members = numbered(60_000, (n) => `<!x.no_such_member_${n}>`);
+  const { diagnostics } = await compileFiles(`${type}\n.title A\n<*xs []Big as x><!x.f1x>${members}</xs>`);
+  expect(diagnostics).toHaveLength(60_001);
+  expect(diagnostics[0]).toMatchObject({ code: "AF105", fix: "f1" });
+});
+
 test("in a long chain of types, just those on a cycle are recursive", async () => {
   const chain = numbered(5000, (n) => `.type t${n}\n.field next type(t${n + 1})`);
   const { codes, files } = await compileFiles(`${chain}\n.type t5000\n.field back? type(t4998)`);
