@@ -1,7 +1,8 @@
 import type { LanguageModelV3, LanguageModelV4, LanguageModelV4CallOptions } from "@ai-sdk/provider";
 import type { Capabilities, Model } from "../agent/index.ts";
 import { createAdapter, portableCallId } from "../model/index.ts";
-import { readError, readReply } from "./reply.ts";
+import { readError } from "./errors.ts";
+import { readReply } from "./reply.ts";
 import { callOptionsOf, dialectOf } from "./request.ts";
 
 type Setting = "temperature" | "topP" | "topK" | "seed" | "stopSequences" | "headers" | "providerOptions";

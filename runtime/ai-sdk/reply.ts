@@ -1,4 +1,4 @@
-// An AI SDK model's stream as a reply, and its exceptions as failures.
+// An AI SDK model's stream as a reply.
 import type {
   LanguageModelV4FinishReason as FinishReason,
   LanguageModelV4StreamPart as StreamPart,
@@ -7,8 +7,8 @@ import type {
   SharedV4ProviderMetadata as Metadata,
 } from "@ai-sdk/provider";
 import type { StopReason, Usage } from "../agent/index.ts";
-import type { Exchange, Failure, Reply, ReplyPart } from "../model/index.ts";
-import { isObject } from "../tool/index.ts";
+import type { Exchange, Reply, ReplyPart } from "../model/index.ts";
+import { inStream, readError } from "./errors.ts";
 
 const stopReasons: Partial<Record<FinishReason["unified"], StopReason>> = {
   length: "max_tokens",
@@ -123,32 +123,4 @@ function usageOf({ inputTokens, outputTokens }: SdkUsage): Usage {
     cacheReadTokens: inputTokens.cacheRead ?? 0,
     cacheWriteTokens: inputTokens.cacheWrite ?? 0,
   };
-}
-
-const exhausted = /insufficient_quota|(?:spend|usage)_limit_(?:reached|exceeded)|credit_balance_exhausted/;
-
-/** Reads the AI SDK's errors by their members, since each provider may bring its own copy of the classes. */
-export function readError(error: unknown): Failure | undefined {
-  if (!isObject(error)) return undefined;
-  const { name, statusCode, responseHeaders, responseBody, data } = error;
-  // A body that the provider's package could not read has no `data`, and a message that is only the status.
-  const unread = !data && typeof responseBody === "string" ? ` ${responseBody.slice(0, 500)}` : "";
-  const message = `${String(error["message"])}${unread}`.trim();
-  if (name === "AI_LoadAPIKeyError") return { message, code: "authentication_error" };
-  if (/^AI_(?:UnsupportedFunctionality|InvalidPrompt|InvalidArgument)Error$/.test(String(name))) {
-    return { message, code: "invalid_request_error" };
-  }
-  if (name !== "AI_APICallError" && typeof statusCode !== "number") return undefined;
-  // A response that breaks off is reported with the status that it began with.
-  const status = typeof statusCode === "number" && statusCode >= 400 ? statusCode : undefined;
-  const headers = new Headers(responseHeaders as Record<string, string> | undefined);
-  const said = JSON.stringify([responseBody, data]);
-  const code = said.includes("context_length_exceeded") ? "context_length_exceeded" : undefined;
-  return { message, status, headers, code, exhausted: exhausted.test(said) };
-}
-
-/** Providers pass on an error event as it came, in any shape. */
-function inStream(error: unknown): Failure {
-  const message = isObject(error) && typeof error["message"] === "string" ? error["message"] : JSON.stringify(error);
-  return { message, exhausted: exhausted.test(JSON.stringify(error) ?? "") };
 }

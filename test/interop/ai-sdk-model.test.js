@@ -3,11 +3,12 @@ import { createOpenAI } from "@ai-sdk/openai";
 import { Agent, content, tool } from "agentflow";
 import { aiSdkModel } from "agentflow/ai-sdk";
 import { modelConformance } from "agentflow/testing";
-import { simulateReadableStream } from "ai";
+import { APICallError, simulateReadableStream } from "ai";
 import { MockLanguageModelV3, MockLanguageModelV4 } from "ai/test";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { servers } from "../providers/support.js";
+import { ask, once, servers } from "../providers/support.js";
+import { gemini } from "../support/providers/gemini.js";
 
 const providers = {
   anthropic: ({ model, apiKey, baseURL }) => createAnthropic({ apiKey, baseURL: `${baseURL}/v1` })(model),
@@ -69,6 +70,23 @@ test.each([
       { role: "user", content: [{ type: "text" }, { type: "file", mediaType: "image/png", data }] },
     ],
   });
+});
+
+test.each([
+  [{ status: 401 }, { code: "authentication_error", retryable: false }],
+  [
+    { status: 429, kind: "quota" },
+    { code: "rate_limit_error", retryable: false },
+  ],
+  [
+    { status: 429, retryAfterSeconds: 7 },
+    { code: "rate_limit_error", retryable: true, retryAfterMs: 7000 },
+  ],
+])("what Google says only in an error's body is read: %j", async (failure, expected) => {
+  const { error } = gemini.error(failure);
+  const details = { message: error.message, statusCode: error.code, responseBody: JSON.stringify({ error }, null, 2) };
+  const doStream = () => Promise.reject(new APICallError({ url: "", requestBodyValues: {}, ...details }));
+  await expect(ask(once(aiSdkModel(new MockLanguageModelV4({ doStream }))))).rejects.toMatchObject(expected);
 });
 
 test("what is not a model is refused by name", () => {
