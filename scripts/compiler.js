@@ -9,6 +9,17 @@ import manifest from "../package.json" with { type: "json" };
 /** Loading these from node_modules would take longer than a small `af gen` itself, so they are bundled in. */
 const inlined = ["commander", "fastest-levenshtein", "string-width", "zod"];
 
+/** commander imports it for subcommands that are programs of their own. `af gen` has none, and it is slow to load. */
+const withoutChildProcess = {
+  name: "without-child-process",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^node:child_process$/ }, ({ path, importer }) =>
+      /node_modules[\\/]commander/.test(importer) ? { path, namespace: "unused" } : undefined,
+    );
+    onLoad({ filter: /./, namespace: "unused" }, () => ({ contents: "module.exports = {};" }));
+  },
+};
+
 export async function buildCompiler(outdir) {
   const typer = createHash("sha256");
   for (const file of globSync("src/sql/**").sort()) typer.update(readFileSync(file));
@@ -36,6 +47,7 @@ export async function buildCompiler(outdir) {
     entryPoints: ["src/cli/gen-only.ts"],
     external: common.external.filter((name) => !inlined.includes(name)),
     format: "cjs",
+    plugins: [withoutChildProcess],
     outExtension: { ".js": ".cjs" },
     minifyWhitespace: true,
     lineLimit: 200,

@@ -21,9 +21,9 @@ export function readSource(path: string, maxBytes = limits.fileBytes): { source:
     const source = new Source(path, "");
     return { source, problem: tooLarge(source.at({ start: 0, end: 0 }), maxBytes) };
   }
-  const bytes = readFileSync(path);
-  const source = new Source(path, bytes.toString());
-  if (isUtf8(bytes) && !bytes.includes(0)) return { source };
+  const source = new Source(path, readFileSync(path, "utf8"));
+  // A file may hold the replacement character itself, so its bytes decide.
+  if (!source.text.includes("\0") && (!source.text.includes("\uFFFD") || isUtf8(readFileSync(path)))) return { source };
   const start = source.text.includes("\uFFFD") ? source.text.indexOf("\uFFFD") : source.text.indexOf("\0");
   return { source, problem: notUtf8(source.at({ start, end: start + 1 })) };
 }
@@ -34,9 +34,9 @@ export function readIfPresent(path: string): string | undefined {
 
 /** Readers see the old file or the new one, never a part. */
 export function writeAtomically(path: string, text: string, mode?: number): void {
-  const temporary = join(dirname(path), `.${basename(path)}.${process.pid}.tmp`);
+  const temporary = `${dirname(path)}${sep}.${basename(path)}.${process.pid}.tmp`;
   try {
-    writeFileSync(temporary, text, { mode });
+    writeFileSync(temporary, text, { encoding: "utf8", mode });
     // The umask has narrowed it.
     if (mode !== undefined) chmodSync(temporary, mode);
     renameSync(temporary, path);

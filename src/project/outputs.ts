@@ -56,7 +56,7 @@ export async function planOutputs(folders: readonly Folder[], drafts: readonly D
     else if (existing && !readHeader(existing)) diagnostics.push(foreignOutput(top, basename(path)));
     else if (emit) {
       const format = entry(formatters, folder, () => formatterFor(folder.path));
-      outputs.push({ path, source, existing, text: format ? await format(emit(), path) : emit() });
+      outputs.push({ path, source, existing, text: format ? await format(emit(), path, existing) : emit() });
     } else if (existing) lastGood.push({ folder, text: existing });
   }
   const expected = new Set(drafts.map(pathOf));

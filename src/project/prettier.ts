@@ -3,10 +3,12 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { UserError } from "./errors.ts";
 import { findUp } from "./files.ts";
+import type { PrettierCache } from "./prettier-cache.ts";
 
 type Prettier = typeof import("prettier");
 
-export type Formatter = (text: string, path: string) => Promise<string>;
+/** `existing` is what the file holds now, which may spare the work. */
+export type Formatter = (text: string, path: string, existing?: string) => Promise<string>;
 
 const loaded = new Set<Prettier>();
 
@@ -23,11 +25,13 @@ export function formatterFor(folder: string): Formatter | undefined {
   loaded.add(prettier);
   const root = dirname(findUp("package.json", folder) ?? join(folder, "package.json"));
   const ignorePath = [".prettierignore", ".gitignore"].flatMap((name) => findUp(name, root) ?? []);
-  return async (text, path) => {
+  let cache: PrettierCache | undefined;
+  return async (text, path, existing) => {
     try {
       if ((await prettier.getFileInfo(path, { ignorePath, resolveConfig: false })).ignored) return text;
-      const options = await prettier.resolveConfig(path, { editorconfig: true });
-      return await prettier.format(text, { ...options, filepath: path });
+      const options = { ...(await prettier.resolveConfig(path, { editorconfig: true })), filepath: path };
+      cache ??= new (await import("./prettier-cache.ts")).PrettierCache(folder, prettier.version);
+      return await cache.formatted(text, options, existing, () => prettier.format(text, options));
     } catch (error) {
       throw new UserError(`Prettier failed on ${path}: ${(error as Error).message}`);
     }

@@ -1,10 +1,8 @@
 // Remembers what Postgres said, so that it is not started while the SQL is unchanged.
-import { createHash } from "node:crypto";
-import { mkdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { SqlPackage } from "../analysis/query.ts";
 import type { QueryTyping, TableSummary } from "../sql/model.ts";
-import { findUp, writeAtomically } from "./files.ts";
+import { cacheFolderFor, digestOf, readCached, writeCached } from "./cache.ts";
 import { version } from "./package.ts";
 
 interface Cache {
@@ -23,18 +21,12 @@ declare const typerHash: string;
 const keyOf = (sql: SqlPackage) => `${version} ${typerHash} ${sql.schemaKey}`;
 
 export function cachePath(origin: string, index: number): string {
-  const modules = findUp("node_modules", dirname(origin)) ?? join(dirname(origin), "node_modules");
-  const name = createHash("sha256").update(`${index} ${origin}`).digest("hex").slice(0, 16);
-  return join(modules, ".cache/agentflow", `sql-${name}.json`);
+  return join(cacheFolderFor(dirname(origin)), `sql-${digestOf(index, origin)}.json`);
 }
 
-// A cache that cannot be read or written costs only time, so neither is an error.
-
 export function readCache(path: string, sql: SqlPackage): void {
-  try {
-    const { key, tables, typings } = JSON.parse(readFileSync(path, "utf8")) as Cache;
-    if (key === keyOf(sql)) Object.assign(sql, { tables, typings: new Map(typings) });
-  } catch {}
+  const cache = readCached(path) as Cache | undefined;
+  if (cache?.key === keyOf(sql)) Object.assign(sql, { tables: cache.tables, typings: new Map(cache.typings) });
 }
 
 export function writeCache(path: string, sql: SqlPackage, used: ReadonlySet<string>): void {
@@ -45,8 +37,5 @@ export function writeCache(path: string, sql: SqlPackage, used: ReadonlySet<stri
     tables: sql.tables,
     typings: [...spare, ...all.filter(([key]) => used.has(key))],
   };
-  try {
-    mkdirSync(dirname(path), { recursive: true });
-    writeAtomically(path, JSON.stringify(cache));
-  } catch {}
+  writeCached(path, cache);
 }

@@ -183,3 +183,34 @@ test("output goes through the project's Prettier, unless it ignores the file", a
   expect(project.read("raw/b_af.ts")).toContain('from "agentflow/agent";\n');
   expect(String(new (project.load("a_af.ts").A)({ x: "1" }))).toBe("\n  keep  \n");
 });
+
+test("Prettier formats a file again only when its text, the config, a plugin or the file itself has changed", async () => {
+  const plugin = `import { appendFileSync } from "node:fs";
+    import { parsers as own } from "prettier/plugins/typescript";
+    const preprocess = (text) => (appendFileSync("formatted.log", "x"), text);
+    export const parsers = { typescript: { ...own.typescript, preprocess } };`;
+  const pluginAt = (version) => ({
+    "node_modules/counter/package.json": { version, type: "module", exports: "./index.js" },
+    "node_modules/counter/index.js": plugin,
+  });
+  const project = createProject(
+    { "a.af": "Hello <!name>", ".prettierrc": { plugins: ["counter"] }, ...pluginAt("1.0.0") },
+    { packages: ["prettier"] },
+  );
+  async function formatsAfter(change) {
+    project.write({ ...change, "formatted.log": "" });
+    expect((await project.af("gen")).code).toBe(0);
+    return project.read("formatted.log") !== "";
+  }
+
+  expect([await formatsAfter({}), await formatsAfter({})]).toEqual([true, false]);
+  const generated = project.read("a_af.ts");
+  expect(await formatsAfter({ "a_af.ts": generated.replace("Hello", "Edited") })).toBe(true);
+  expect(project.read("a_af.ts")).toBe(generated);
+  expect(await formatsAfter({ "a.af": "Bye <!name>" })).toBe(true);
+  expect(await formatsAfter(pluginAt("2.0.0"))).toBe(true);
+  expect(await formatsAfter({ ".prettierrc": { plugins: ["counter"], semi: false } })).toBe(true);
+  expect(project.read("a_af.ts")).toContain("this.input = input\n");
+  await formatsAfter({ "local.js": plugin, ".prettierrc": { plugins: ["./local.js"] } });
+  expect(await formatsAfter({})).toBe(true);
+});
