@@ -124,6 +124,7 @@ interface Lookup<Key, Value> {
 
 /** A map's value for `key`, created on first use. */
 export function entry<Key, Value>(map: Lookup<Key, Value>, key: Key, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key)!;
+  let value = map.get(key);
+  if (value === undefined && !map.has(key)) map.set(key, (value = create()));
+  return value!;
 }

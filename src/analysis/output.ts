@@ -5,7 +5,7 @@ import { checkWireName } from "./arguments.ts";
 import type { Directory } from "./directory.ts";
 import type { Output } from "./model.ts";
 import { camelCase, pascalCase } from "./names.ts";
-import { fieldsOf, shapesWithin, type Field, type Shape } from "./shape.ts";
+import { fieldsOf, partsOf, shapesWithin, type Field, type Shape } from "./shape.ts";
 import { checkOwnFields } from "./type.ts";
 
 export function checkOutput(section: Section, directory: Directory): Output {
@@ -30,7 +30,8 @@ export function checkOutput(section: Section, directory: Directory): Output {
 function requireClosed(field: Field, shape: Shape, report: Report): void {
   if (shape.kind === "array") requireClosed(field, shape.item, report);
   else if (shape.kind === "object") for (const member of shape.fields) requireClosed(member, member.shape, report);
-  else if ([...shapesWithin(shape)].some(isOpen)) report(problems.openOutputField(field.location!, field.name));
+  else if (isOpen(shape) || (partsOf(shape).length > 0 && [...shapesWithin(shape)].some(isOpen)))
+    report(problems.openOutputField(field.location!, field.name));
 }
 
 function isOpen(shape: Shape): boolean {

@@ -32,10 +32,10 @@ export class SectionIndex {
   named(kind: SectionKind, name: string): Section[] {
     const key = keyOf(kind, name);
     const positions = this.#positions;
-    return [...(this.#shared.byKey.get(key) ?? []), ...(this.#changed.byKey.get(key) ?? [])]
-      .filter(({ file }) => positions.has(file))
-      .sort((a, b) => positions.get(a.file)! - positions.get(b.file)!)
-      .map(({ section }) => section);
+    const found = (this.#shared.byKey.get(key) ?? []).filter(({ file }) => positions.has(file));
+    found.push(...(this.#changed.byKey.get(key) ?? []));
+    if (found.length > 1) found.sort((a, b) => positions.get(a.file)! - positions.get(b.file)!);
+    return found.map(({ section }) => section);
   }
 }
 

@@ -22,6 +22,7 @@ export function printCode(code: Code): string {
 
 /** Puts text before the first line and after the last, both of which must be unindented. */
 export function wrap(before: string, code: Code, after = ""): Code {
+  if (code.length === 1) return [before + (code[0] as string) + after];
   const wrapped = code.slice();
   wrapped[0] = before + (code[0] as string);
   wrapped[code.length - 1] += after;
@@ -35,10 +36,10 @@ export function block(head: string, body: Code, tail = "}"): Code {
 /** Joins pieces of code with a blank line between each two. */
 export function paragraphs(pieces: Code[]): Code {
   const lines: Code = [];
-  for (const piece of pieces) {
+  pieces.forEach((piece) => {
     if (lines.length > 0 && piece.length > 0) lines.push("");
-    for (const line of piece) lines.push(line);
-  }
+    piece.forEach((line) => lines.push(line));
+  });
   return lines;
 }
 
@@ -78,12 +79,16 @@ export function propertyKey(name: string): string {
 
 /** Items between brackets: on one line if they are all short, and else one to a line. */
 export function list(open: string, items: Code[], close: string, room = lineWidth - 30): Code {
-  if (items.every((item) => item.length === 1)) {
-    const padding = open.endsWith("{") && items.length > 0 ? " " : "";
-    const line = `${open}${padding}${items.map((item) => item[0]).join(", ")}${padding}${close}`;
-    if (line.length <= room) return [line];
-  }
-  return [open, items.flatMap((item) => wrap("", item, ",")), close];
+  const padding = open.endsWith("{") && items.length > 0 ? " " : "";
+  let line = open + padding;
+  const fits = items.every((item, index) => {
+    line += (index > 0 ? ", " : "") + (item[0] as string);
+    return item.length === 1 && line.length + padding.length + close.length <= room;
+  });
+  if (fits) return [line + padding + close];
+  const lines: Code = [];
+  items.forEach((item) => lines.push(...wrap("", item, ",")));
+  return [open, lines, close];
 }
 
 /** A JSON value as a TypeScript expression. Members that are `undefined` are left out. */
@@ -92,7 +97,7 @@ export function literal(value: unknown): Code {
   if (typeof value !== "object" || value === null) return [JSON.stringify(value)];
   if (Array.isArray(value)) return list("[", value.map(literal), "]");
   const members: Code[] = [];
-  for (const name of Object.keys(value)) {
+  for (const name in value) {
     const member = (value as Record<string, unknown>)[name];
     if (member !== undefined) members.push(wrap(`${propertyKey(name)}: `, literal(member)));
   }

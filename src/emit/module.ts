@@ -16,6 +16,12 @@ export interface EmitOptions {
 
 type Usage = "value" | "type";
 
+interface Import {
+  name: string;
+  local: string;
+  usage: Usage;
+}
+
 /** One generated module. It hands out names, so that nothing a user declares can collide with an import or a helper. */
 export class Module {
   readonly source: Source;
@@ -24,7 +30,7 @@ export class Module {
   readonly enums = new Map<EnumShape, string>();
   readonly #companion: Companion | undefined;
   readonly #taken: Set<string>;
-  readonly #imports = new Map<string, Map<string, { local: string; usage: Usage }>>();
+  readonly #imports = new Map<string, Map<string, Import>>();
   readonly #globals = new Map<string, string>();
   readonly #helperNames = new Map<string, string>();
   readonly #helpers: (() => Code)[] = [];
@@ -39,7 +45,7 @@ export class Module {
   /** The local name of something that `specifier` exports. */
   import(specifier: string, name: string, usage: Usage = "value"): string {
     const names = entry(this.#imports, specifier, () => new Map());
-    const imported = entry(names, name, () => ({ local: uniqueName(name, this.#taken), usage }));
+    const imported = entry(names, name, () => ({ name, local: uniqueName(name, this.#taken), usage }));
     if (usage === "value") imported.usage = usage;
     return imported.local;
   }
@@ -90,19 +96,22 @@ export class Module {
   }
 
   #importLines(): Code {
-    const rank = (specifier: string) => (specifier.startsWith(".") ? `~${specifier}` : specifier);
-    const byKey =
-      <Value>(key: (name: string) => string) =>
-      ([a]: [string, Value], [b]: [string, Value]) =>
-        key(a) < key(b) ? -1 : 1;
-    return [...this.#imports].sort(byKey(rank)).flatMap(([specifier, names]) => {
-      const onlyTypes = [...names.values()].every(({ usage }) => usage === "type");
-      const items = [...names]
-        .sort(byKey((name) => name.toLowerCase()))
-        .map(([name, { local, usage }]) => [
-          `${usage === "type" && !onlyTypes ? "type " : ""}${name}${local === name ? "" : ` as ${local}`}`,
-        ]);
+    const lines = [...this.#imports.keys()].sort(packagesFirst).map((specifier) => {
+      const imports = [...this.#imports.get(specifier)!.values()].sort(byName);
+      const onlyTypes = imports.every(({ usage }) => usage === "type");
+      const items = imports.map(({ name, local, usage }) => [
+        `${usage === "type" && !onlyTypes ? "type " : ""}${name}${local === name ? "" : ` as ${local}`}`,
+      ]);
       return wrap(onlyTypes ? "import type " : "import ", list("{", items, "}"), ` from ${quote(specifier)};`);
     });
+    return lines.flat();
   }
+}
+
+function packagesFirst(a: string, b: string): number {
+  return Number(a.startsWith(".")) - Number(b.startsWith(".")) || (a < b ? -1 : 1);
+}
+
+function byName(a: Import, b: Import): number {
+  return a.name.toLowerCase() < b.name.toLowerCase() ? -1 : 1;
 }

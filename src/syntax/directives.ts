@@ -78,8 +78,12 @@ export function directivesIn(section: SectionKind): DirectiveInfo[] {
   return directives.filter((info) => allows(info, section));
 }
 
+const bySection = Object.fromEntries(
+  sectionKinds.map((kind) => [kind, new Map(directivesIn(kind).map((info) => [info.name, info]))]),
+) as Record<SectionKind, Map<string, DirectiveInfo>>;
+
 export function findDirective(name: string, section: SectionKind): DirectiveInfo | undefined {
-  return directives.find((info) => info.name === name && allows(info, section));
+  return bySection[section].get(name);
 }
 
 export function sectionsTaking(name: string): SectionKind[] {

@@ -7,7 +7,7 @@ import { limits } from "./limits.ts";
 import type { Source, Word } from "./source.ts";
 import { checkTypedDescription, checkUntypedDescription, looksLikeType } from "./type-slips.ts";
 import { parseType, typeWordOf } from "./type.ts";
-import { parseLiteral, restOf, wordAt, wordsOf } from "./words.ts";
+import { parseLiteral, restOf, wordAt } from "./words.ts";
 
 const fieldStep = /^([\p{L}\p{M}\p{N}_$-]+)((?:\[\])*)$/u;
 
@@ -48,16 +48,15 @@ function withoutQuestionMark(word: Word): Word {
 }
 
 function parseFieldPath(name: Word, source: Source, report: Report): FieldStep[] | undefined {
-  const steps = wordsOf(name, /[^.]+/g);
-  const matches = steps.map((step) => fieldStep.exec(step.text));
-  if (steps.length !== name.text.split(".").length || matches.includes(null)) {
-    report(problems.badFieldName(source.at(name), name.text));
-    return undefined;
+  const path: FieldStep[] = [];
+  let start = name.start;
+  for (const written of name.text.split(".")) {
+    const match = fieldStep.exec(written);
+    if (!match) return void report(problems.badFieldName(source.at(name), name.text));
+    const text = match[1]!;
+    path.push({ text, start, end: start + text.length, lists: match[2]!.length / 2 });
+    start += written.length + 1;
   }
-  const path = matches.map((match, index) => ({
-    ...wordAt(steps[index]!.start, match![1]!),
-    lists: match![2]!.length / 2,
-  }));
   if (path.reduce((depth, step) => depth + 1 + step.lists, 0) <= limits.nesting) return path;
   report(tooDeep(source.at(name), "names", limits.nesting));
   return undefined;

@@ -30,7 +30,8 @@ const operatorSlips: ReadonlyMap<string, Operator> = new Map([
 ]);
 
 export function pathOf(word: Word): Path {
-  return { ...word, steps: wordsOf(word, /[^.]+/g) };
+  const { text, start, end } = word;
+  return { text, start, end, steps: text === "" || text.includes(".") ? wordsOf(word, /[^.]+/g) : [word] };
 }
 
 function isPath(text: string): boolean {

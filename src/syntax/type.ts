@@ -62,6 +62,8 @@ export function typeWordOf(text: Word): Word {
 
 export function parseType(word: Word, source: Source, report: Report, depth = 0): TypeSyntax | undefined {
   const { start, end, text } = word;
+  const plain = scalars.get(text);
+  if (plain && depth <= limits.nesting) return { kind: plain, start, end };
   const at = source.at(word);
   if (depth > limits.nesting) return void report(tooDeep(at, "lists", limits.nesting));
 
@@ -75,7 +77,6 @@ export function parseType(word: Word, source: Source, report: Report, depth = 0)
   const [, name = text, inner] = /^(\w+)\((.*)\)$/.exec(text) ?? [];
   const scalar = scalars.get(name);
   if (inner === undefined) {
-    if (scalar) return { kind: scalar, start, end };
     if (name === "any" || name === "object") return { kind: name, start, end };
     if (/^\w+\(/.test(text) && !text.includes(")")) return void report(problems.unclosedType(at));
     return void report(problems.unknownType(at, text, suggestType(text, plainTypes)));
