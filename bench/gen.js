@@ -1,7 +1,7 @@
 // `af gen` as a whole process, with no output on disk, beside `baml-cli generate` and Node's own start.
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { median, report, target } from "./harness.js";
+import { isQuick, median, report, target } from "./harness.js";
 import { af, createProject, link, node, repository } from "./project.js";
 
 const afSource = (n) => `.title Review ${n}
@@ -52,11 +52,15 @@ function filesOf(count, perFile, name, source) {
 function afRun(files, { prettier = false } = {}) {
   const root = createProject(files);
   if (prettier) link(root, "prettier", join(repository, "node_modules/prettier"));
+  return { ...outputsIn(root, files), run: () => node([af, "gen"], root) };
+}
+
+function outputsIn(root, files) {
   const outputs = () => readdirSync(root).filter((name) => name.endsWith("_af.ts"));
   return {
     clean: () => outputs().forEach((name) => rmSync(join(root, name))),
-    run: () => node([af, "gen"], root),
     didWork: () => outputs().length === Object.keys(files).length,
+    bytesOfOne: () => statSync(join(root, outputs()[0])).size,
   };
 }
 
@@ -67,6 +71,21 @@ function bamlRun(files) {
     run: () => node([join(baml, "cli.js"), "generate"], root),
     didWork: () => existsSync(join(root, "baml_client/types.ts")),
   };
+}
+
+/** Compiles nothing: it reads each source, and writes as many bytes as `af gen` does, atomically. */
+function floorRun(files, outputBytes) {
+  const script = `const fs = require("node:fs");
+    const output = "x".repeat(${outputBytes});
+    for (const name of fs.readdirSync(".").filter((name) => name.endsWith(".af"))) {
+      const path = name.replace(".af", "_af.ts");
+      fs.readFileSync(name, "utf8");
+      fs.writeFileSync(path + ".tmp", output, "utf8");
+      fs.renameSync(path + ".tmp", path);
+    }
+    console.log("done");`;
+  const root = createProject({ ...files, "floor.cjs": script });
+  return { ...outputsIn(root, files), run: () => node(["floor.cjs"], root) };
 }
 
 /** Only `run` is timed, which `compare` cannot do. */
@@ -90,15 +109,19 @@ for (const [count, perFile, rounds] of [
   [1000, 50, 5],
 ]) {
   const sources = filesOf(count, perFile, (n) => `p${n}.af`, afSource);
+  const agentflow = afRun(sources);
+  agentflow.run();
   const contenders = {
-    agentflow: afRun(sources),
+    agentflow,
     baml: bamlRun(filesOf(count, perFile, (n) => `baml_src/p${n}.baml`, bamlSource)),
+    "reading and writing alone": floorRun(sources, agentflow.bytesOfOne()),
     "node -e 0": { run: () => node(["-e", "0"]) },
   };
   const times = timeProcesses(contenders, rounds);
-  const withPrettier = process.argv.includes("--quick")
+  const formatted = afRun(sources, { prettier: true });
+  const withPrettier = isQuick
     ? {}
-    : timeProcesses({ "agentflow with Prettier": afRun(sources, { prettier: true }) }, 1);
+    : timeProcesses({ "with Prettier": formatted, "with Prettier, unchanged": { run: formatted.run } }, 1);
   report(`generate ${count} prompts with outputs, ${perFile} to a file`, { ...times, ...withPrettier }, "ms");
   if (count === 1) target("af gen over Node's start", times.agentflow / times["node -e 0"], { atMost: 1.5 });
   else target("baml over af gen", times.baml / times.agentflow, { atLeast: 2 });
