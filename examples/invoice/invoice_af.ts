@@ -3,15 +3,7 @@
 /* eslint no-restricted-syntax: [2, "ExportNamedDeclaration"] -- keeps the line above in use */
 
 import { Agent, type DeclaredAgentOptions } from "agentflow/agent";
-import {
-  countKeys,
-  defineOutput,
-  hasLength,
-  isDate,
-  isEmail,
-  isInt,
-  isObject,
-} from "agentflow/tool";
+import { countKeys, defineOutput, hasLength, isDate, isEmail, isObject } from "agentflow/tool";
 
 export type ReadInvoiceInput = {};
 
@@ -82,73 +74,73 @@ export type InvoiceOutput = {
 export const invoiceSchema = /* @__PURE__ */ defineOutput<InvoiceOutput>({
   name: "invoice",
   description: "",
-  schema: {
-    type: "object",
-    properties: {
-      number: { type: "string", minLength: 1, maxLength: 40 },
-      seller: {
-        type: "object",
-        properties: {
-          name: { type: "string" },
-          email: { type: ["string", "null"], format: "email" },
+  schema: `{
+    "type": "object",
+    "properties": {
+      "number": { "type": "string", "minLength": 1, "maxLength": 40 },
+      "seller": {
+        "type": "object",
+        "properties": {
+          "name": { "type": "string" },
+          "email": { "type": ["string", "null"], "format": "email" }
         },
-        required: ["name", "email"],
-        additionalProperties: false,
+        "required": ["name", "email"],
+        "additionalProperties": false
       },
-      currency: { type: "string", enum: ["EUR", "GBP", "USD"] },
-      lines: {
-        type: "array",
-        items: {
-          type: "object",
-          properties: {
-            description: { type: "string" },
-            quantity: { type: "integer", minimum: 1 },
-            unit_cents: { type: "integer", minimum: 0 },
+      "currency": { "type": "string", "enum": ["EUR", "GBP", "USD"] },
+      "lines": {
+        "type": "array",
+        "items": {
+          "type": "object",
+          "properties": {
+            "description": { "type": "string" },
+            "quantity": { "type": "integer", "minimum": 1 },
+            "unit_cents": { "type": "integer", "minimum": 0 }
           },
-          required: ["description", "quantity", "unit_cents"],
-          additionalProperties: false,
+          "required": ["description", "quantity", "unit_cents"],
+          "additionalProperties": false
         },
-        minItems: 1,
-        maxItems: 200,
+        "minItems": 1,
+        "maxItems": 200
       },
-      total_cents: { type: "integer", minimum: 0 },
-      payment: {
-        description: "How it was or will be paid.",
-        anyOf: [
+      "total_cents": { "type": "integer", "minimum": 0 },
+      "payment": {
+        "description": "How it was or will be paid.",
+        "anyOf": [
           {
-            type: "object",
-            properties: {
-              type: { type: "string", enum: ["card"] },
-              last4: {
-                type: "string",
-                description: "The card's last four digits.",
-                pattern: "^\\d{4}$",
-              },
+            "type": "object",
+            "properties": {
+              "type": { "type": "string", "enum": ["card"] },
+              "last4": {
+                "type": "string",
+                "description": "The card's last four digits.",
+                "pattern": "^\\\\d{4}$"
+              }
             },
-            required: ["type", "last4"],
-            additionalProperties: false,
+            "required": ["type", "last4"],
+            "additionalProperties": false
           },
           {
-            type: "object",
-            properties: {
-              type: { type: "string", enum: ["transfer"] },
-              iban: {
-                type: "string",
-                description: "With no spaces.",
-                minLength: 15,
-                maxLength: 34,
+            "type": "object",
+            "properties": {
+              "type": { "type": "string", "enum": ["transfer"] },
+              "iban": {
+                "type": "string",
+                "description": "With no spaces.",
+                "minLength": 15,
+                "maxLength": 34
               },
-              due: { type: "string", format: "date" },
+              "due": { "type": "string", "format": "date" }
             },
-            required: ["type", "iban", "due"],
-            additionalProperties: false,
-          },
-        ],
-      },
+            "required": ["type", "iban", "due"],
+            "additionalProperties": false
+          }
+        ]
+      }
     },
-    required: ["number", "seller", "currency", "lines", "total_cents", "payment"],
-    additionalProperties: false,
-  },
+    "required": ["number", "seller", "currency", "lines", "total_cents", "payment"],
+    "additionalProperties": false
+  }`,
   guard: isInvoiceOutput,
   fields: `- "number" (string, 1 to 40 characters)
 - "seller" (object)
@@ -200,7 +192,8 @@ function isInvoiceOutput(value: unknown): boolean {
     value["lines"].length >= 1 &&
     value["lines"].length <= 200 &&
     value["lines"].every((item: unknown) => isInvoiceOutputLines(item)) &&
-    isInt(value["total_cents"]) &&
+    typeof value["total_cents"] === "number" &&
+    Number.isSafeInteger(value["total_cents"]) &&
     value["total_cents"] >= 0 &&
     (isCardVariant(value["payment"]) || isTransferVariant(value["payment"])) &&
     countKeys(value) === 6
@@ -229,9 +222,11 @@ function isInvoiceOutputLines(value: unknown): boolean {
   return (
     isObject(value) &&
     typeof value["description"] === "string" &&
-    isInt(value["quantity"]) &&
+    typeof value["quantity"] === "number" &&
+    Number.isSafeInteger(value["quantity"]) &&
     value["quantity"] >= 1 &&
-    isInt(value["unit_cents"]) &&
+    typeof value["unit_cents"] === "number" &&
+    Number.isSafeInteger(value["unit_cents"]) &&
     value["unit_cents"] >= 0 &&
     countKeys(value) === 3
   );

@@ -18,7 +18,6 @@ import {
   countKeys,
   defineTool,
   implement,
-  isInt,
   isObject,
   type ToolImplementation,
 } from "agentflow/tool";
@@ -50,12 +49,12 @@ export type FindNotesArgs = {
 export const findNotesTool = /* @__PURE__ */ defineTool<FindNotesArgs>({
   name: "find_notes",
   description: "Finds the caller's notes that contain the text.",
-  schema: {
-    type: "object",
-    properties: { text: { type: "string", description: "The words to look for." } },
-    required: ["text"],
-    additionalProperties: false,
-  },
+  schema: `{
+    "type": "object",
+    "properties": { "text": { "type": "string", "description": "The words to look for." } },
+    "required": ["text"],
+    "additionalProperties": false
+  }`,
   guard: isFindNotesArgs,
 });
 
@@ -68,14 +67,14 @@ export type RemoveNoteArgs = {
 export const removeNoteTool = /* @__PURE__ */ defineTool<RemoveNoteArgs>({
   name: "remove_note",
   description: "Deletes a note, once its owner has confirmed.",
-  schema: {
-    type: "object",
-    properties: {
-      id: { type: "integer", description: "The id that find_notes gave." },
+  schema: `{
+    "type": "object",
+    "properties": {
+      "id": { "type": "integer", "description": "The id that find_notes gave." }
     },
-    required: ["id"],
-    additionalProperties: false,
-  },
+    "required": ["id"],
+    "additionalProperties": false
+  }`,
   guard: isRemoveNoteArgs,
   needsApproval: true,
 });
@@ -191,7 +190,7 @@ function isFindNotesArgs(value: unknown): boolean {
 function isRemoveNoteArgs(value: unknown): boolean {
   return (
     isObject(value) &&
-    isInt(value["id"]) &&
+    Number.isSafeInteger(value["id"]) &&
     countKeys(value) === 1
   );
 }

@@ -17,7 +17,7 @@ import {
   timestamptz,
   withDatabase,
 } from "agentflow/sql";
-import { countKeys, hasLength, isInt, isObject } from "agentflow/tool";
+import { countKeys, hasLength, isObject } from "agentflow/tool";
 import { notePage } from "./page.ts";
 
 export type Page = {
@@ -332,8 +332,9 @@ function isCreateNoteBody(value: unknown): boolean {
 function isListNotesQuery(value: unknown): boolean {
   return (
     isObject(value) &&
-    (value["before"] === undefined || isInt(value["before"])) &&
-    isInt(value["limit"]) &&
+    (value["before"] === undefined || Number.isSafeInteger(value["before"])) &&
+    typeof value["limit"] === "number" &&
+    Number.isSafeInteger(value["limit"]) &&
     value["limit"] >= 1 &&
     value["limit"] <= 100 &&
     countKeys(value) === 1 + (value["before"] === undefined ? 0 : 1)
@@ -343,7 +344,7 @@ function isListNotesQuery(value: unknown): boolean {
 function isGetNotePath(value: unknown): boolean {
   return (
     isObject(value) &&
-    isInt(value["id"]) &&
+    Number.isSafeInteger(value["id"]) &&
     countKeys(value) === 1
   );
 }
@@ -351,7 +352,7 @@ function isGetNotePath(value: unknown): boolean {
 function isUpdateNotePath(value: unknown): boolean {
   return (
     isObject(value) &&
-    isInt(value["id"]) &&
+    Number.isSafeInteger(value["id"]) &&
     countKeys(value) === 1
   );
 }
@@ -368,7 +369,7 @@ function isUpdateNoteBody(value: unknown): boolean {
 function isDeleteNotePath(value: unknown): boolean {
   return (
     isObject(value) &&
-    isInt(value["id"]) &&
+    Number.isSafeInteger(value["id"]) &&
     countKeys(value) === 1
   );
 }

@@ -16,7 +16,6 @@ import {
   countKeys,
   defineTool,
   implement,
-  isInt,
   isObject,
   type ToolImplementation,
 } from "agentflow/tool";
@@ -46,12 +45,12 @@ export type SearchTodosArgs = {
 export const searchTodosTool = /* @__PURE__ */ defineTool<SearchTodosArgs>({
   name: "search_todos",
   description: "Finds the caller's todos whose title contains the text.",
-  schema: {
-    type: "object",
-    properties: { text: { type: "string", description: "The words to look for." } },
-    required: ["text"],
-    additionalProperties: false,
-  },
+  schema: `{
+    "type": "object",
+    "properties": { "text": { "type": "string", "description": "The words to look for." } },
+    "required": ["text"],
+    "additionalProperties": false
+  }`,
   guard: isSearchTodosArgs,
 });
 
@@ -63,12 +62,12 @@ export type FinishTodoArgs = {
 export const finishTodoTool = /* @__PURE__ */ defineTool<FinishTodoArgs>({
   name: "finish_todo",
   description: "Marks one of the caller's todos done.",
-  schema: {
-    type: "object",
-    properties: { id: { type: "integer" } },
-    required: ["id"],
-    additionalProperties: false,
-  },
+  schema: `{
+    "type": "object",
+    "properties": { "id": { "type": "integer" } },
+    "required": ["id"],
+    "additionalProperties": false
+  }`,
   guard: isFinishTodoArgs,
 });
 
@@ -157,7 +156,7 @@ function isSearchTodosArgs(value: unknown): boolean {
 function isFinishTodoArgs(value: unknown): boolean {
   return (
     isObject(value) &&
-    isInt(value["id"]) &&
+    Number.isSafeInteger(value["id"]) &&
     countKeys(value) === 1
   );
 }

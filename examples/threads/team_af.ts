@@ -8,7 +8,6 @@ import {
   countKeys,
   defineTool,
   implement,
-  isInt,
   isObject,
   type ToolImplementation,
 } from "agentflow/tool";
@@ -75,20 +74,20 @@ export type RefundOrderArgs = {
 export const refundOrderTool = /* @__PURE__ */ defineTool<RefundOrderArgs>({
   name: "refund_order",
   description: "Pays money back to the customer.",
-  schema: {
-    type: "object",
-    properties: {
-      order_id: { type: "string", description: "The order to refund" },
-      dollars: {
-        type: "integer",
-        description: "How much to pay back",
-        minimum: 1,
-        maximum: 500,
-      },
+  schema: `{
+    "type": "object",
+    "properties": {
+      "order_id": { "type": "string", "description": "The order to refund" },
+      "dollars": {
+        "type": "integer",
+        "description": "How much to pay back",
+        "minimum": 1,
+        "maximum": 500
+      }
     },
-    required: ["order_id", "dollars"],
-    additionalProperties: false,
-  },
+    "required": ["order_id", "dollars"],
+    "additionalProperties": false
+  }`,
   guard: isRefundOrderArgs,
   needsApproval: true,
 });
@@ -124,7 +123,8 @@ function isRefundOrderArgs(value: unknown): boolean {
   return (
     isObject(value) &&
     typeof value["order_id"] === "string" &&
-    isInt(value["dollars"]) &&
+    typeof value["dollars"] === "number" &&
+    Number.isSafeInteger(value["dollars"]) &&
     value["dollars"] >= 1 &&
     value["dollars"] <= 500 &&
     countKeys(value) === 2

@@ -36,14 +36,14 @@ export type FindOrderArgs = {
 export const findOrderTool = /* @__PURE__ */ defineTool<FindOrderArgs>({
   name: "find_order",
   description: "Tells where an order is.",
-  schema: {
-    type: "object",
-    properties: {
-      order_id: { type: "string", description: "The number on the receipt." },
+  schema: `{
+    "type": "object",
+    "properties": {
+      "order_id": { "type": "string", "description": "The number on the receipt." }
     },
-    required: ["order_id"],
-    additionalProperties: false,
-  },
+    "required": ["order_id"],
+    "additionalProperties": false
+  }`,
   guard: isFindOrderArgs,
 });
 
@@ -55,12 +55,12 @@ export type CancelOrderArgs = {
 export const cancelOrderTool = /* @__PURE__ */ defineTool<CancelOrderArgs>({
   name: "cancel_order",
   description: "Cancels an order, once the customer has confirmed.",
-  schema: {
-    type: "object",
-    properties: { order_id: { type: "string" } },
-    required: ["order_id"],
-    additionalProperties: false,
-  },
+  schema: `{
+    "type": "object",
+    "properties": { "order_id": { "type": "string" } },
+    "required": ["order_id"],
+    "additionalProperties": false
+  }`,
   guard: isCancelOrderArgs,
   needsApproval: true,
 });

@@ -1,4 +1,4 @@
-import { implement, toolNamePattern, type Tool } from "../tool/index.ts";
+import { toolNamePattern, type Tool } from "../tool/index.ts";
 import { invalidRequest } from "./errors.ts";
 import { execute } from "./loop.ts";
 import { requestOf } from "./model-call.ts";
@@ -70,9 +70,8 @@ export class Agent<Context = undefined, Input = undefined, Output = undefined> i
   ): Tool<SubagentArgs, Needed<Context>> {
     const { name = this.name, description = this.description, input } = options ?? {};
     if (!toolNamePattern.test(name)) throw new TypeError(`"${name}" cannot name a tool: give asTool another name`);
-    return implement(subagentDefinition(name, description), ({ task }, ctx) =>
-      runSubagent(this.#setup, input, task, ctx),
-    );
+    const { schema, decode } = subagentDefinition(name, description);
+    return { name, description, schema, decode, run: ({ task }, ctx) => runSubagent(this.#setup, input, task, ctx) };
   }
 }
 

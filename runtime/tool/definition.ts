@@ -9,6 +9,7 @@ import {
   openaiTool,
   type Described,
 } from "./entries.ts";
+import type { ObjectSchema } from "./json.ts";
 import type { StandardJsonSchema } from "./standard-schema.ts";
 
 export const defaultMaxBytes = 64 * 1024;
@@ -28,24 +29,35 @@ export interface ToolDefinition<Args> extends Described {
   gemini(): ReturnType<typeof geminiTool>;
 }
 
+interface Declared {
+  name: string;
+  description: string;
+  /** Generated code gives it as JSON text. */
+  schema: ObjectSchema | string;
+  guard: Guard;
+}
+
+function describedBy({ name, description, schema }: Declared): Described {
+  return { name, description, schema: typeof schema === "string" ? (JSON.parse(schema) as ObjectSchema) : schema };
+}
+
 export function defineTool<Args>(
-  declared: Described & { guard: Guard; maxBytes?: number; needsApproval?: boolean },
+  declared: Declared & { maxBytes?: number; needsApproval?: boolean },
 ): ToolDefinition<Args> {
-  const { name, description, schema, guard, maxBytes = defaultMaxBytes, needsApproval = false } = declared;
+  const { name, guard, maxBytes = defaultMaxBytes, needsApproval = false } = declared;
+  const described = describedBy(declared);
   const heading = `${name}: invalid arguments`;
-  const input = createDecoder<Args>(heading, schema, guard);
+  const input = createDecoder<Args>(heading, described.schema, guard);
   const { parse } = input;
   return {
-    name,
-    description,
-    schema,
+    ...described,
     needsApproval,
     input,
     decode: (text) => parse(parseJson(heading, text, maxBytes)),
     parse,
-    openai: () => openaiTool(declared),
-    anthropic: () => anthropicTool(declared),
-    gemini: () => geminiTool(declared),
+    openai: () => openaiTool(described),
+    anthropic: () => anthropicTool(described),
+    gemini: () => geminiTool(described),
   };
 }
 
@@ -60,20 +72,19 @@ export interface OutputDefinition<Output> extends Described, Decoder<Output> {
   gemini(): ReturnType<typeof geminiOutput>;
 }
 
-export function defineOutput<Output>(declared: Described & { guard: Guard; fields: string }): OutputDefinition<Output> {
-  const { name, description, schema, guard, fields } = declared;
+export function defineOutput<Output>(declared: Declared & { fields: string }): OutputDefinition<Output> {
+  const { name, guard, fields } = declared;
+  const described = describedBy(declared);
   const heading = `${name}: invalid answer`;
-  const decoder = createDecoder<Output>(heading, schema, guard);
+  const decoder = createDecoder<Output>(heading, described.schema, guard);
   const { parse } = decoder;
   return {
     ...decoder,
-    name,
-    description,
-    schema,
+    ...described,
     fields,
     decode: (text) => parse(parseJson(heading, text, Infinity)),
-    openai: () => openaiOutput(declared),
-    anthropic: () => anthropicOutput(declared),
-    gemini: () => geminiOutput(declared),
+    openai: () => openaiOutput(described),
+    anthropic: () => anthropicOutput(described),
+    gemini: () => geminiOutput(described),
   };
 }

@@ -1,5 +1,5 @@
 export { brand } from "./brand.ts";
-export { countKeys, hasLength, isFloat, isInt, isObject, maxNesting } from "./checks.ts";
+export { countKeys, hasLength, isObject, maxNesting } from "./checks.ts";
 export { conform } from "./conform.ts";
 export { content, isContent } from "./content.ts";
 export type { Content, ContentPart, DocumentPart, ImagePart, MediaSource, TextPart } from "./content.ts";

@@ -89,7 +89,7 @@ export function implement<Args, Context = unknown>(
   implementation: ToolImplementation<Args, Context>,
   /** The object that the implementation is a method of. */
   owner?: object,
-): Tool<Args, Context> {
+): AnyTool<Context> {
   const { name, description, schema, decode } = definition;
   const isHandler = typeof implementation === "function";
   const behaviour: ToolBehaviour<Args, Context> | undefined = isHandler ? { run: implementation } : implementation;

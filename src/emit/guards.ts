@@ -93,8 +93,12 @@ class GuardWriter {
       case "string":
         return [`typeof ${value} === "string"`, ...this.#stringTests(shape, value)];
       case "int":
-      case "float":
-        return [`${this.#check(shape.kind === "int" ? "isInt" : "isFloat")}(${value})`, ...boundTests(value, shape)];
+      case "float": {
+        const test = `${this.#module.global("Number")}.${shape.kind === "int" ? "isSafeInteger" : "isFinite"}(${value})`;
+        const bounds = boundTests(value, shape);
+        // `tsc` learns nothing from the test itself.
+        return bounds.length === 0 ? [test] : [`typeof ${value} === "number"`, test, ...bounds];
+      }
       case "bool":
         return [`typeof ${value} === "boolean"`];
       case "any":

@@ -3,6 +3,7 @@ import type { JsonSchema } from "../../runtime/tool/json.ts";
 import { pascalCase } from "../analysis/names.ts";
 import { fieldsOf, partsOf, type Field, type NamedShape, type Shape } from "../analysis/shape.ts";
 import { limits } from "../syntax/limits.ts";
+import { lineWidth, templateText } from "./code.ts";
 import { inForm, type Form } from "./form.ts";
 
 /** Small models read inlined types best, but types that use each other many times would multiply. */
@@ -109,4 +110,22 @@ function orNull(schema: JsonSchema): JsonSchema {
   if (isScalar) return { ...schema, type: [schema.type as string, "null"] };
   const { description, ...rest } = schema;
   return described({ anyOf: [...(rest.anyOf ?? [rest]), { type: "null" }] }, description);
+}
+
+/** A schema as JSON in a template literal, which costs `tsc` and Prettier far less than an object would. */
+export function schemaLiteral(schema: JsonSchema): string {
+  return `\`${templateText(jsonText(schema, "  "))}\``;
+}
+
+function jsonText(value: unknown, indent: string): string {
+  if (typeof value !== "object" || value === null) return JSON.stringify(value);
+  const inner = `${indent}  `;
+  const isList = Array.isArray(value);
+  const items = isList
+    ? value.map((item) => jsonText(item, inner))
+    : Object.keys(value).map((key) => `${JSON.stringify(key)}: ${jsonText((value as JsonSchema)[key], inner)}`);
+  const line = items.join(", ");
+  if (line.length <= lineWidth - 30 && !line.includes("\n")) return isList ? `[${line}]` : line ? `{ ${line} }` : "{}";
+  const lines = `\n${inner}${items.join(`,\n${inner}`)}\n${indent}`;
+  return isList ? `[${lines}]` : `{${lines}}`;
 }

@@ -1,8 +1,8 @@
 import type { Output } from "../analysis/model.ts";
-import { comment, literal, paragraphs, quote, templateText, wrap, type Code } from "./code.ts";
+import { comment, paragraphs, quote, templateText, type Code } from "./code.ts";
 import { describeFields } from "./field-list.ts";
 import { guardOf } from "./guards.ts";
-import { jsonSchemaOf } from "./json-schema.ts";
+import { jsonSchemaOf, schemaLiteral } from "./json-schema.ts";
 import type { Module } from "./module.ts";
 import { emitEnum, exportedType } from "./typescript.ts";
 
@@ -15,7 +15,7 @@ export function emitOutput({ name, description, shape, enums, exports }: Output,
       `name: ${quote(name)},`,
       `description: ${quote(description)},`,
       // Most providers have no other place for an output's description.
-      ...wrap("schema: ", literal(description ? { description, ...schema } : schema), ","),
+      `schema: ${schemaLiteral(description ? { description, ...schema } : schema)},`,
       `guard: ${guardOf(exports.type, shape.fields, "output", module)},`,
       `fields: \`${templateText(describeFields(shape))}\`,`,
     ],

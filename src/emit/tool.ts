@@ -1,7 +1,7 @@
 import type { Tool } from "../analysis/model.ts";
-import { comment, literal, paragraphs, quote, wrap, type Code } from "./code.ts";
+import { comment, paragraphs, quote, type Code } from "./code.ts";
 import { guardOf } from "./guards.ts";
-import { jsonSchemaOf } from "./json-schema.ts";
+import { jsonSchemaOf, schemaLiteral } from "./json-schema.ts";
 import type { Module } from "./module.ts";
 import { emitEnum, exportedType } from "./typescript.ts";
 
@@ -13,7 +13,7 @@ export function emitTool(tool: Tool, module: Module): Code {
     [
       `name: ${quote(name)},`,
       `description: ${quote(description)},`,
-      ...wrap("schema: ", literal(jsonSchemaOf(shape, "args")), ","),
+      `schema: ${schemaLiteral(jsonSchemaOf(shape, "args"))},`,
       `guard: ${guardOf(exports.args, shape.fields, "args", module)},`,
       ...(tool.maxBytes === undefined ? [] : [`maxBytes: ${tool.maxBytes},`]),
       ...(tool.needsApproval ? ["needsApproval: true,"] : []),
