@@ -48,7 +48,7 @@ async function fastify() {
 }
 
 /** No routing, checks or errors, and timestamps rewritten as text. */
-function floor() {
+function handWritten() {
   pg.types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, (text) => `${text.slice(0, 10)}T${text.slice(11, -3)}Z`);
   return listen(async ({ url, headers }, response) => {
     const [id, owner] = [url.slice("/notes/".length), headers["x-user"]];
@@ -58,6 +58,6 @@ function floor() {
   });
 }
 
-const server = await { agentflow, fastify, floor }[contender]();
+const server = await { agentflow, fastify, "hand-written": handWritten }[contender]();
 process.on("disconnect", () => process.exit());
 process.send(server.address().port);

@@ -81,7 +81,7 @@ await pool.end();
 
 for (const named of [false, true]) {
   const servers = {};
-  for (const name of ["agentflow", "fastify", "floor"]) {
+  for (const name of ["agentflow", "fastify", "hand-written"]) {
     servers[name] = await start(name, { url: postgres.url, named, module, queries });
   }
   for (const [title, path, each, atLeast] of [

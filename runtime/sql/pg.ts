@@ -1,16 +1,13 @@
 import { connectionDb, transact, type Connection } from "./connection.ts";
 import { checkTexts, type Db, type Driver, type SqlResult, type SqlText } from "./db.ts";
-
-interface PgResult {
-  rows: SqlText[][];
-  rowCount: number | null;
-  command: string;
-}
+import { PgStatement, type PgResult } from "./pg-statement.ts";
 
 type Callback<Value> = (error: Error | null | undefined, value: Value) => void;
 
 interface PgClient {
-  query(config: object, values: SqlText[], done: Callback<PgResult | PgResult[]>): void;
+  connection?: object;
+  pipeline?: boolean;
+  query(config: object, done: Callback<PgResult | PgResult[]>): void;
   getTransactionStatus?(): string | null;
 }
 
@@ -24,9 +21,6 @@ interface PgPool {
   connect(done: Callback<PooledClient>): void;
 }
 
-const asText = (text: string) => text;
-const types = { getTypeParser: () => asText };
-
 /** An ejected copy of this folder may share a pool with the packaged one, and must agree with it on names. */
 function statementName(text: string): string {
   const shared = globalThis as Record<symbol, Map<string, string> | undefined>;
@@ -35,7 +29,7 @@ function statementName(text: string): string {
   return names.get(text)!;
 }
 
-/** pg's callbacks are quicker than its promises, and it copies a config slowly, so this one is kept small. */
+/** pg's callbacks are quicker than its promises. */
 function send(
   client: PgClient,
   text: string,
@@ -44,12 +38,12 @@ function send(
 ): Promise<SqlResult & { command: string }> {
   // Text that may hold several statements cannot be prepared.
   const isPrepared = named && (values.length > 0 || !text.includes(";"));
-  const config = isPrepared
-    ? { text, types, rowMode: "array", name: statementName(text) }
-    : { text, types, rowMode: "array" };
+  const statement = new PgStatement(text, values, isPrepared ? statementName(text) : undefined);
+  // pg-native and pipelined clients take only configs.
+  const isSubmittable = values.length > 0 && client.connection && !client.pipeline;
   return new Promise((resolve, reject) => {
     checkTexts(values);
-    client.query(config, values, (error, results) => {
+    client.query(isSubmittable ? statement : { ...statement }, (error, results) => {
       if (error) return reject(error);
       const { rows, rowCount, command } = Array.isArray(results) ? results.at(-1)! : results;
       resolve({ rows, rowCount: rowCount ?? 0, command });
