@@ -4,6 +4,7 @@ import { fork } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { memoryThreads } from "agentflow/thread";
 import { postgresThreads } from "agentflow/thread-pg";
 import { threadQueue } from "agentflow/worker";
 import { connect, hasPostgres, startPostgres } from "../test/support/postgres.js";
@@ -78,6 +79,19 @@ async function lookingForWork(size) {
 const backlogs = { "2,000 threads": await lookingForWork(2000), "20,000 threads": await lookingForWork(20_000) };
 const [short, long] = Object.values(await compare("Finding work in a backlog", backlogs, { unit: "ms", rounds: 9 }));
 target("the time at ten times the backlog", long / short, { atMost: 2 });
+
+/** The same in memory, where one thread waits and `size` have nothing to do. */
+async function lookingAmongIdle(size) {
+  const store = memoryThreads();
+  const create = () => store.createThread({ owner: "bench", agent: "bench" });
+  const [{ owner, id }] = await Promise.all(Array.from({ length: size + 1 }, create));
+  await store.send({ owner, thread: id, key: "1", content: "Go" });
+  return async () => (await store.storage.dueAcrossOwners(32)).length;
+}
+
+const idle = { "2,000 threads": await lookingAmongIdle(2000), "20,000 threads": await lookingAmongIdle(20_000) };
+const [few, many] = Object.values(await compare("Finding work among idle threads in memory", idle, { rounds: 9 }));
+target("the time at ten times the threads", many / few, { atMost: 2 });
 
 /** From the call of `send` in this process to the model's call in one of two idle worker processes. */
 async function sendToStart() {

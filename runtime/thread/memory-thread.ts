@@ -73,9 +73,13 @@ export class MemoryThread {
   }
 
   isDue(): boolean {
+    return (this.#open?.leasedUntil ?? 0) <= Date.now() && this.hasWork();
+  }
+
+  /** Whether it is due, or will be once its lease runs out. */
+  hasWork(): boolean {
     const open = this.#open;
     if (!open) return this.#queued.size > 0;
-    if (open.leasedUntil > Date.now()) return false;
     const isDecided = [...this.approvals.values()].some(({ decision }) => decision !== null);
     return open.record.status === "running" || open.isCancelled || isDecided;
   }

@@ -11,12 +11,22 @@ export function memoryThreads(): ThreadStore & { sessions: SessionStore } {
 
 function memoryStorage(): ThreadStorage {
   const threads = new Map<string, MemoryThread>();
+  /** Those that have work, so that looking for it costs the same however many are idle. */
+  const busy = new Set<MemoryThread>();
   let lastSeq = 0;
   const nextSeq = () => ++lastSeq;
 
   function find({ owner, thread }: ThreadRef): MemoryThread | undefined {
     const found = threads.get(thread);
     return found?.info.owner === owner ? found : undefined;
+  }
+  function update<Result>(ref: ThreadRef, change: (thread: MemoryThread) => Result): Result | undefined {
+    const thread = find(ref);
+    if (!thread) return undefined;
+    const result = change(thread);
+    if (thread.hasWork()) busy.add(thread);
+    else busy.delete(thread);
+    return result;
   }
   const ownedBy = (owner: string) =>
     [...threads.values()].map(({ info }) => info).filter((info) => info.owner === owner);
@@ -32,7 +42,12 @@ function memoryStorage(): ThreadStorage {
     async listThreads(owner, agent, range) {
       return newestFirst(ownedBy(owner), range, (info) => agent === undefined || info.agent === agent);
     },
-    deleteThread: async (ref) => find(ref) !== undefined && threads.delete(ref.thread),
+    async deleteThread(ref) {
+      const thread = find(ref);
+      if (!thread) return false;
+      busy.delete(thread);
+      return threads.delete(ref.thread);
+    },
     async directory(owner) {
       const oldest = new Map<string, string>();
       for (const { agent, id } of ownedBy(owner)) if (!oldest.has(agent)) oldest.set(agent, id);
@@ -41,7 +56,7 @@ function memoryStorage(): ThreadStorage {
 
     async send(ref, message, db) {
       refuseTransaction(db);
-      return find(ref)?.send(copy(message)) ?? null;
+      return update(ref, (thread) => thread.send(copy(message))) ?? null;
     },
     async inbox(ref, status, range) {
       return oldestFirst(find(ref)?.inbox.values(), range, (message) => !status || message.status === status);
@@ -60,16 +75,17 @@ function memoryStorage(): ThreadStorage {
         return decision === null && wanted.every(([key, value]) => metadata[key] === value);
       });
     },
-    decide: async (ref, callId, decision) => copy(find(ref)?.decide(callId, copy(decision)) ?? null),
-    cancel: async (ref) => find(ref)?.cancel() ?? false,
+    decide: async (ref, callId, decision) =>
+      copy(update(ref, (thread) => thread.decide(callId, copy(decision))) ?? null),
+    cancel: async (ref) => update(ref, (thread) => thread.cancel()) ?? false,
 
     async dueAcrossOwners(limit) {
-      const due = [...threads.values()].filter((thread) => thread.isDue());
+      const due = [...busy].filter((thread) => thread.isDue());
       due.sort((a, b) => a.waitingSince() - b.waitingSince());
       return due.slice(0, limit).map(({ info }) => ({ owner: info.owner, thread: info.id }));
     },
     claim: async (ref, leaseMs) => copy(find(ref)?.claim(leaseMs) ?? null),
-    save: async (ref, claim, change) => find(ref)?.save(claim, copy(change)) ?? null,
+    save: async (ref, claim, change) => update(ref, (thread) => thread.save(claim, copy(change))) ?? null,
   };
 }
 
