@@ -14,6 +14,10 @@ CREATE TABLE agentflow.migrations (
   applied_at timestamptz NOT NULL DEFAULT now()
 );
 
+-- Enums, since Postgres reads a CHECK constraint anew for every statement.
+CREATE TYPE agentflow.message_status AS ENUM ('queued', 'started', 'done', 'failed', 'cancelled');
+CREATE TYPE agentflow.run_status AS ENUM ('running', 'paused', 'done', 'failed', 'cancelled');
+
 CREATE TABLE agentflow.threads (
   id uuid PRIMARY KEY,
   seq bigint GENERATED ALWAYS AS IDENTITY,
@@ -27,7 +31,7 @@ CREATE INDEX ON agentflow.threads (owner, seq);
 
 -- What the model sees. Compaction rewrites it.
 CREATE TABLE agentflow.transcripts (
-  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  thread uuid NOT NULL,
   position integer NOT NULL,
   message json NOT NULL,
   PRIMARY KEY (thread, position)
@@ -40,7 +44,7 @@ CREATE TABLE agentflow.messages (
   key text,
   sender json,
   body json NOT NULL,
-  status text NOT NULL CHECK (status IN ('queued', 'started', 'done', 'failed', 'cancelled')),
+  status agentflow.message_status NOT NULL,
   run uuid,
   created_at timestamptz NOT NULL DEFAULT now(),
   PRIMARY KEY (thread, seq),
@@ -52,29 +56,44 @@ CREATE INDEX ON agentflow.messages (created_at) WHERE status = 'queued' AND key 
 
 -- A thread's open run is also its lease.
 CREATE TABLE agentflow.runs (
-  id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+  id uuid NOT NULL DEFAULT gen_random_uuid(),
   thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
   seq bigint GENERATED ALWAYS AS IDENTITY,
-  status text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'paused', 'done', 'failed', 'cancelled')),
+  status agentflow.run_status NOT NULL DEFAULT 'running',
   token integer NOT NULL DEFAULT 1,
   attempts integer NOT NULL DEFAULT 1,
   leased_until timestamptz NOT NULL,
   is_cancelled boolean NOT NULL DEFAULT false,
   progress json,
   started_at timestamptz NOT NULL DEFAULT now(),
-  ended_at timestamptz
+  ended_at timestamptz,
+  PRIMARY KEY (thread, seq)
 );
 CREATE UNIQUE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL;
-CREATE INDEX ON agentflow.runs (thread, seq);
 CREATE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL AND (status = 'running' OR is_cancelled);
 
 CREATE TABLE agentflow.events (
-  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  thread uuid NOT NULL,
   seq integer NOT NULL,
   run uuid NOT NULL,
   event json NOT NULL,
   PRIMARY KEY (thread, seq)
 );
+
+-- In place of foreign keys, whose checks would run for every row of every step. \`save\` alone writes these tables.
+-- It locks the thread and updates a run, so a delete either sees its rows or fails on the run's foreign key.
+CREATE FUNCTION agentflow.delete_content() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF TG_OP = 'TRUNCATE' THEN
+    TRUNCATE agentflow.transcripts, agentflow.events;
+  ELSE
+    DELETE FROM agentflow.transcripts WHERE thread = OLD.id;
+    DELETE FROM agentflow.events WHERE thread = OLD.id;
+  END IF;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER on_delete AFTER DELETE ON agentflow.threads FOR EACH ROW EXECUTE FUNCTION agentflow.delete_content();
+CREATE TRIGGER on_truncate AFTER TRUNCATE ON agentflow.threads EXECUTE FUNCTION agentflow.delete_content();
 
 -- An approval closes when its run has acted on the decision, or has ended.
 CREATE TABLE agentflow.approvals (
@@ -108,18 +127,38 @@ FROM agentflow.approvals a
 JOIN agentflow.runs r ON r.thread = a.thread AND r.ended_at IS NULL
 WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= clock_timestamp();
 
-CREATE VIEW agentflow.due AS
-SELECT thread FROM agentflow.due_to_start UNION ALL SELECT thread FROM agentflow.due_to_resume;
-
 INSERT INTO agentflow.migrations (version) VALUES (1);
 `,
   },
   {
     name: "0002_runners.sql",
-    sql: `-- What a runner does at every step. As functions, each is one round trip with no planning, behind any pooler.
--- Both lock the thread's row first. That puts a thread's claims and saves in one order, and holds off no sender.
+    sql: `-- The writes that every message takes. As functions, each is one round trip with no planning, behind any pooler.
 -- Their plans are kept, so they must not be scans that were chosen while the tables were small.
 
+CREATE FUNCTION agentflow.create_thread(_id uuid, _owner text, _agent text, _metadata jsonb, _format integer)
+RETURNS agentflow.threads
+LANGUAGE plpgsql AS $$
+DECLARE
+  t agentflow.threads;
+BEGIN
+  INSERT INTO agentflow.threads (id, owner, agent, metadata, format)
+  VALUES (_id, _owner, _agent, _metadata, _format)
+  RETURNING * INTO t;
+  RETURN t;
+END $$;
+
+-- Gives the message's \`seq\`, or null if it added none.
+-- Its lock holds off only a delete, so an open transaction that has sent a message never blocks a runner.
+CREATE FUNCTION agentflow.send(_owner text, _thread uuid, _key text, _sender json, _body json, OUT _seq bigint)
+LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+BEGIN
+  INSERT INTO agentflow.messages (thread, key, sender, body, status)
+  SELECT id, _key, _sender, _body, 'queued' FROM agentflow.threads WHERE id = _thread AND owner = _owner FOR KEY SHARE
+  ON CONFLICT (thread, key) DO NOTHING
+  RETURNING seq INTO _seq;
+END $$;
+
+-- \`claim\` and \`save\` lock the thread's row first. That puts them in one order, and holds off no sender.
 CREATE FUNCTION agentflow.claim(_owner text, _thread uuid, _lease_ms integer, _max_queued integer)
 RETURNS TABLE (
   run uuid, token integer, attempts integer, progress json, is_cancelled boolean,
@@ -133,60 +172,69 @@ DECLARE
   r agentflow.runs;
 BEGIN
   SELECT * INTO t FROM agentflow.threads WHERE id = _thread AND owner = _owner FOR NO KEY UPDATE;
-  IF NOT FOUND OR NOT EXISTS (SELECT FROM agentflow.due WHERE thread = _thread) THEN
+  IF NOT FOUND THEN
     RETURN;
   END IF;
 
-  INSERT INTO agentflow.runs AS held (thread, leased_until)
-  VALUES (_thread, clock_timestamp() + _lease_ms * interval '1 ms')
-  ON CONFLICT (thread) WHERE ended_at IS NULL DO UPDATE
-  SET status = 'running', token = held.token + 1, leased_until = excluded.leased_until
+  INSERT INTO agentflow.runs (thread, leased_until)
+  SELECT _thread, clock_timestamp() + _lease_ms * interval '1 ms'
+  FROM agentflow.due_to_start WHERE thread = _thread LIMIT 1
   RETURNING * INTO r;
+  IF NOT FOUND THEN
+    UPDATE agentflow.runs
+    SET status = 'running', token = token + 1, leased_until = clock_timestamp() + _lease_ms * interval '1 ms'
+    WHERE thread = _thread AND ended_at IS NULL AND EXISTS (SELECT FROM agentflow.due_to_resume WHERE thread = _thread)
+    RETURNING * INTO r;
+  END IF;
+  IF NOT FOUND THEN
+    RETURN;
+  END IF;
 
   RETURN QUERY SELECT
     r.id, r.token, r.attempts, r.progress, r.is_cancelled,
     t.seq, t.agent, t.metadata, t.format, t.created_at,
     (SELECT seq FROM agentflow.events WHERE thread = _thread ORDER BY seq DESC LIMIT 1),
-    (SELECT json_agg(message ORDER BY position) FROM agentflow.transcripts WHERE thread = _thread),
-    (SELECT json_agg(m ORDER BY m.seq) FROM (
-      SELECT seq, key, sender, body, status, run, created_at FROM agentflow.messages
-      WHERE thread = _thread AND status = 'queued' ORDER BY seq LIMIT _max_queued
-    ) m);
+    array_to_json(ARRAY(SELECT message FROM agentflow.transcripts WHERE thread = _thread ORDER BY position)),
+    array_to_json(ARRAY(
+      SELECT m FROM agentflow.messages m WHERE thread = _thread AND status = 'queued' ORDER BY seq LIMIT _max_queued
+    ));
 END $$;
 
--- An argument that is null leaves its part of the thread as it is.
+CREATE TYPE agentflow.news AS (is_cancelled boolean, has_mail boolean);
+
+-- An argument that is null leaves its part of the thread as it is. Gives null to a runner that has been replaced.
 CREATE FUNCTION agentflow.save(
   _owner text, _thread uuid, _run uuid, _token integer, _lease_ms integer,
-  _status text, _attempts integer, _progress json,
-  _kept integer, _added json[],
-  _seqs bigint[], _statuses text[], _reply json,
-  _first_event integer, _events json[],
+  _status agentflow.run_status, _attempts integer, _progress json,
+  _kept integer, _added json, _is_append boolean,
+  _seqs bigint[], _statuses agentflow.message_status[], _reply json,
+  _first_event integer, _events json,
   _call_ids text[], _calls json[]
 )
-RETURNS TABLE (is_cancelled boolean, has_mail boolean)
+RETURNS agentflow.news
 LANGUAGE plpgsql SET plan_cache_mode = force_generic_plan SET enable_seqscan = off SET jit = off AS $$
+DECLARE
+  news agentflow.news;
 BEGIN
-  PERFORM FROM agentflow.threads WHERE id = _thread AND owner = _owner FOR NO KEY UPDATE;
-  IF NOT FOUND THEN
-    RETURN;
-  END IF;
-
-  UPDATE agentflow.runs r
+  UPDATE agentflow.runs
   SET leased_until = clock_timestamp() + _lease_ms * interval '1 ms',
       status = coalesce(_status, status),
       attempts = coalesce(_attempts, attempts),
       progress = coalesce(_progress, progress),
       ended_at = CASE WHEN _status NOT IN ('running', 'paused') THEN now() END
-  WHERE thread = _thread AND ended_at IS NULL AND id = _run AND token = _token
-  RETURNING r.is_cancelled INTO is_cancelled;
+  WHERE thread = (SELECT id FROM agentflow.threads WHERE id = _thread AND owner = _owner FOR NO KEY UPDATE)
+    AND ended_at IS NULL AND id = _run AND token = _token
+  RETURNING is_cancelled INTO news.is_cancelled;
   IF NOT FOUND THEN
-    RETURN;
+    RETURN NULL;
   END IF;
 
   IF _kept IS NOT NULL THEN
-    DELETE FROM agentflow.transcripts WHERE thread = _thread AND position > _kept;
+    IF NOT _is_append THEN
+      DELETE FROM agentflow.transcripts WHERE thread = _thread AND position > _kept;
+    END IF;
     INSERT INTO agentflow.transcripts (thread, position, message)
-    SELECT _thread, _kept + number, message FROM unnest(_added) WITH ORDINALITY added (message, number);
+    SELECT _thread, _kept + number, message FROM json_array_elements(_added) WITH ORDINALITY added (message, number);
   END IF;
   FOR i IN 1..cardinality(_seqs) LOOP
     UPDATE agentflow.messages SET status = _statuses[i], run = _run WHERE thread = _thread AND seq = _seqs[i];
@@ -196,7 +244,8 @@ BEGIN
   END IF;
   IF _first_event IS NOT NULL THEN
     INSERT INTO agentflow.events (thread, seq, run, event)
-    SELECT _thread, _first_event + number - 1, _run, event FROM unnest(_events) WITH ORDINALITY added (event, number);
+    SELECT _thread, _first_event + number - 1, _run, event
+    FROM json_array_elements(_events) WITH ORDINALITY added (event, number);
   END IF;
   IF _call_ids IS NOT NULL THEN
     UPDATE agentflow.approvals SET is_open = false WHERE thread = _thread AND is_open AND call_id <> ALL (_call_ids);
@@ -205,8 +254,8 @@ BEGIN
     ON CONFLICT DO NOTHING;
   END IF;
 
-  has_mail := EXISTS (SELECT FROM agentflow.messages WHERE thread = _thread AND status = 'queued');
-  RETURN NEXT;
+  news.has_mail := EXISTS (SELECT FROM agentflow.messages WHERE thread = _thread AND status = 'queued');
+  RETURN news;
 END $$;
 
 INSERT INTO agentflow.migrations (version) VALUES (2);

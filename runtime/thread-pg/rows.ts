@@ -6,12 +6,22 @@ import type { OpenApprovalsRow } from "./approvals_sql.ts";
 import type { ClaimRow, RunsRow } from "./runs_sql.ts";
 import type { GetThreadRow, HistoryRow, InboxRow } from "./threads_sql.ts";
 
-export function toThread({ created_at, last_event, metadata, ...row }: GetThreadRow): Thread {
-  return { ...row, metadata: metadata as Metadata, createdAt: created_at, lastEvent: last_event ?? 0 };
+export function toThread(row: GetThreadRow): Thread {
+  const { id, seq, owner, agent, metadata, format, created_at, last_event } = row;
+  return {
+    id,
+    seq,
+    owner,
+    agent,
+    metadata: metadata as Metadata,
+    format,
+    createdAt: created_at,
+    lastEvent: last_event ?? 0,
+  };
 }
 
-export function toInboxMessage({ body, sender, created_at, ...row }: InboxRow): InboxMessage {
-  return { ...row, ...(body as object), from: sender, createdAt: created_at } as InboxMessage;
+export function toInboxMessage({ seq, key, status, run, body, sender, created_at }: InboxRow): InboxMessage {
+  return { seq, key, status, run, ...(body as object), from: sender, createdAt: created_at } as InboxMessage;
 }
 
 export function toHistoryEntry({ key, body, created_at, ...row }: HistoryRow): HistoryEntry {
@@ -28,7 +38,7 @@ export function toApproval({ call, created_at, ...row }: OpenApprovalsRow): Appr
 }
 
 export function toClaim({ owner, thread: id }: ThreadRef, row: ClaimRow): Claim {
-  const { run, token, attempts, progress, is_cancelled, transcript, queued, ...thread } = row;
+  const { run, token, attempts, progress, is_cancelled, transcript, queued } = row;
   // Inside JSON, a time is written in the connection's zone.
   const inUtc = (message: InboxRow) => ({ ...message, created_at: new Date(message.created_at).toISOString() });
   return {
@@ -37,8 +47,8 @@ export function toClaim({ owner, thread: id }: ThreadRef, row: ClaimRow): Claim 
     attempts,
     progress: progress as Progress | null,
     isCancelled: is_cancelled,
-    thread: toThread({ id, owner, ...thread }),
-    transcript: (transcript ?? []) as Message[],
-    queued: ((queued ?? []) as InboxRow[]).map(inUtc).map(toInboxMessage),
+    thread: toThread({ id, owner, ...row }),
+    transcript: transcript as Message[],
+    queued: (queued as InboxRow[]).map(inUtc).map(toInboxMessage),
   };
 }

@@ -33,12 +33,11 @@ ORDER BY d.since;
 SELECT * FROM agentflow.claim(@owner, @thread, @lease_ms, @max_queued);
 
 -- name: Save :one
--- not null: is_cancelled, has_mail
-SELECT * FROM agentflow.save(
+SELECT agentflow.save(
   @owner, @thread, @run, @token, @lease_ms,
   sqlc.narg(status), sqlc.narg(attempts), sqlc.narg(progress),
-  sqlc.narg(kept), sqlc.narg(added),
+  sqlc.narg(kept), sqlc.narg(added), @is_append,
   @seqs, @statuses, sqlc.narg(reply),
   sqlc.narg(first_event), @events,
   sqlc.narg(call_ids), sqlc.narg(calls)
-);
+) AS news;

@@ -5,6 +5,7 @@
 import {
   array,
   bool,
+  composite,
   int4,
   int8,
   json,
@@ -26,7 +27,7 @@ export type RunsParams = {
 export type RunsRow = {
   id: string;
   seq: number;
-  status: string;
+  status: "running" | "paused" | "done" | "failed" | "cancelled";
   progress: unknown;
   started_at: string;
   ended_at: string | null;
@@ -155,35 +156,38 @@ export type SaveParams = {
   run: string;
   token: number;
   lease_ms: number;
-  status?: string | null | undefined;
+  status?: "running" | "paused" | "done" | "failed" | "cancelled" | null | undefined;
   attempts?: number | null | undefined;
   progress?: unknown | undefined;
   kept?: number | null | undefined;
-  added?: unknown[] | null | undefined;
+  added?: unknown | undefined;
+  is_append: boolean;
   seqs: number[];
-  statuses: string[];
+  statuses: ("queued" | "started" | "done" | "failed" | "cancelled")[];
   reply?: unknown | undefined;
   first_event?: number | null | undefined;
-  events: unknown[];
+  events: unknown;
   call_ids?: string[] | null | undefined;
   calls?: unknown[] | null | undefined;
 };
 
 export type SaveRow = {
-  is_cancelled: boolean;
-  has_mail: boolean;
+  news: {
+    is_cancelled: boolean | null;
+    has_mail: boolean | null;
+  } | null;
 };
 
 export const save = /* @__PURE__ */ one<SaveParams, SaveRow>({
   name: "Save",
-  text: `SELECT is_cancelled, has_mail FROM agentflow.save(
+  text: `SELECT agentflow.save(
   $1, $2, $3, $4, $5,
   $6, $7, $8,
-  $9, $10,
-  $11, $12, $13,
-  $14, $15,
-  $16, $17
-)`,
+  $9, $10, $11,
+  $12, $13, $14,
+  $15, $16,
+  $17, $18
+) AS news`,
   params: [
     ["owner", text],
     ["thread", uuid],
@@ -194,14 +198,17 @@ export const save = /* @__PURE__ */ one<SaveParams, SaveRow>({
     ["attempts", nullable(int4)],
     ["progress", nullable(json)],
     ["kept", nullable(int4)],
-    ["added", nullable(array(json))],
+    ["added", nullable(json)],
+    ["is_append", bool],
     ["seqs", array(int8)],
     ["statuses", array(text)],
     ["reply", nullable(json)],
     ["first_event", nullable(int4)],
-    ["events", array(json)],
+    ["events", json],
     ["call_ids", nullable(array(text))],
     ["calls", nullable(array(json))],
   ],
-  columns: [["is_cancelled", bool], ["has_mail", bool]],
+  columns: [
+    ["news", nullable(composite([["is_cancelled", nullable(bool)], ["has_mail", nullable(bool)]]))],
+  ],
 });

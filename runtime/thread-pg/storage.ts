@@ -1,6 +1,6 @@
 import type { Message } from "../agent/index.ts";
 import { transaction, type Database } from "../sql/index.ts";
-import type { Change, Range, ThreadEvent, ThreadRef, ThreadStorage, WakeQueue } from "../thread/index.ts";
+import type { Change, Claim, Range, ThreadEvent, ThreadRef, ThreadStorage, WakeQueue } from "../thread/index.ts";
 import { cancelGraceMs, maxQueued } from "../thread/index.ts";
 import type { Decision } from "../tool/index.ts";
 import * as approvals from "./approvals_sql.ts";
@@ -25,7 +25,7 @@ export function postgresStorage(db: Database, queue: WakeQueue | undefined): Thr
   return {
     async createThread(thread, target = db) {
       const row = await threads.createThread(target, thread);
-      return toThread({ ...row!, last_event: null });
+      return toThread({ ...row!.thread, last_event: null } as threads.GetThreadRow);
     },
     async getThread(ref) {
       const row = await threads.getThread(db, ref);
@@ -39,9 +39,10 @@ export function postgresStorage(db: Database, queue: WakeQueue | undefined): Thr
 
     async send(ref, { key, from, ...body }, target = db) {
       const message = { ...ref, key, sender: from, body };
-      const added = await waking(ref, target, (tx) => threads.insertMessage(tx, message));
-      const row = added ?? (await threads.findMessage(target, { ...ref, key }));
-      return row && { seq: row.seq, isDuplicate: !added };
+      const added = await waking(ref, target, async (tx) => (await threads.insertMessage(tx, message))!.seq);
+      if (added) return { seq: added, isDuplicate: false };
+      const earlier = await threads.findMessage(target, { ...ref, key });
+      return earlier && { seq: earlier.seq, isDuplicate: true };
     },
     async inbox(ref, status, range) {
       return (await threads.inbox(db, { ...ref, status, ...forwards(range) })).map(toInboxMessage);
@@ -72,22 +73,27 @@ export function postgresStorage(db: Database, queue: WakeQueue | undefined): Thr
       const row = await runs.claim(db, { ...ref, lease_ms: leaseMs, max_queued: maxQueued });
       return row && toClaim(ref, row);
     },
-    async save(ref, { run, token }, change) {
-      const row = await runs.save(db, { ...ref, run, token, ...saveParams(change) });
-      return row && { hasMail: row.has_mail, isCancelled: row.is_cancelled };
+    async save(ref, claim, change) {
+      const { news } = (await runs.save(db, saveParams(ref, claim, change)))!;
+      return news && { hasMail: news.has_mail!, isCancelled: news.is_cancelled! };
     },
   };
 }
 
-function saveParams(change: Change) {
+function saveParams({ owner, thread }: ThreadRef, { run, token }: Pick<Claim, "run" | "token">, change: Change) {
   const { leaseMs, status, attempts, progress, transcript, inbox = [], reply, events = [], pending } = change;
   return {
+    owner,
+    thread,
+    run,
+    token,
     lease_ms: leaseMs,
     status,
     attempts,
     progress,
     kept: transcript?.kept,
     added: transcript?.added,
+    is_append: transcript?.isAppend ?? false,
     seqs: inbox.map((message) => message.seq),
     statuses: inbox.map((message) => message.status),
     reply,

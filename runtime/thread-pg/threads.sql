@@ -1,7 +1,6 @@
 -- name: CreateThread :one
-INSERT INTO agentflow.threads (id, owner, agent, metadata, format)
-VALUES (@id, @owner, @agent, @metadata, @format)
-RETURNING *;
+-- not null: thread
+SELECT agentflow.create_thread(@id, @owner, @agent, @metadata, @format) AS thread;
 
 -- name: GetThread :one
 SELECT t.*, (SELECT max(e.seq) FROM agentflow.events e WHERE e.thread = t.id) AS last_event
@@ -22,14 +21,7 @@ DELETE FROM agentflow.threads WHERE id = @thread AND owner = @owner;
 SELECT DISTINCT ON (agent) agent, id AS thread FROM agentflow.threads WHERE owner = @owner ORDER BY agent, seq;
 
 -- name: InsertMessage :one
--- The lock holds off only a delete, so an open transaction that has sent a message never blocks a runner.
-INSERT INTO agentflow.messages (thread, key, sender, body, status)
-SELECT id, @key::text, sqlc.narg(sender)::json, @body::json, 'queued'
-FROM agentflow.threads
-WHERE id = @thread AND owner = @owner
-FOR KEY SHARE
-ON CONFLICT (thread, key) DO NOTHING
-RETURNING seq;
+SELECT agentflow.send(@owner, @thread, @key, sqlc.narg(sender), @body) AS seq;
 
 -- name: FindMessage :one
 SELECT m.seq

@@ -3,6 +3,7 @@
 /* eslint no-restricted-syntax: [2, "ExportNamedDeclaration"] -- keeps the line above in use */
 
 import {
+  composite,
   execRows,
   int4,
   int8,
@@ -24,20 +25,20 @@ export type CreateThreadParams = {
 };
 
 export type CreateThreadRow = {
-  id: string;
-  seq: number;
-  owner: string;
-  agent: string;
-  metadata: unknown;
-  format: number;
-  created_at: string;
+  thread: {
+    id: string | null;
+    seq: number | null;
+    owner: string | null;
+    agent: string | null;
+    metadata: unknown;
+    format: number | null;
+    created_at: string | null;
+  };
 };
 
 export const createThread = /* @__PURE__ */ one<CreateThreadParams, CreateThreadRow>({
   name: "CreateThread",
-  text: `INSERT INTO agentflow.threads (id, owner, agent, metadata, format)
-VALUES ($1, $2, $3, $4, $5)
-RETURNING id, seq, owner, agent, metadata, format, created_at`,
+  text: `SELECT agentflow.create_thread($1, $2, $3, $4, $5) AS thread`,
   params: [
     ["id", uuid],
     ["owner", text],
@@ -46,13 +47,15 @@ RETURNING id, seq, owner, agent, metadata, format, created_at`,
     ["format", int4],
   ],
   columns: [
-    ["id", uuid],
-    ["seq", int8],
-    ["owner", text],
-    ["agent", text],
-    ["metadata", json],
-    ["format", int4],
-    ["created_at", timestamptz],
+    ["thread", composite([
+      ["id", nullable(uuid)],
+      ["seq", nullable(int8)],
+      ["owner", nullable(text)],
+      ["agent", nullable(text)],
+      ["metadata", nullable(json)],
+      ["format", nullable(int4)],
+      ["created_at", nullable(timestamptz)],
+    ])],
   ],
 });
 
@@ -161,35 +164,28 @@ export const directory = /* @__PURE__ */ many<DirectoryParams, DirectoryRow>({
 });
 
 export type InsertMessageParams = {
-  key?: string | null | undefined;
+  owner: string;
+  thread: string;
+  key: string;
   sender?: unknown | undefined;
   body: unknown;
-  thread: string;
-  owner: string;
 };
 
 export type InsertMessageRow = {
-  seq: number;
+  seq: number | null;
 };
 
-/** The lock holds off only a delete, so an open transaction that has sent a message never blocks a runner. */
 export const insertMessage = /* @__PURE__ */ one<InsertMessageParams, InsertMessageRow>({
   name: "InsertMessage",
-  text: `INSERT INTO agentflow.messages (thread, key, sender, body, status)
-SELECT id, $1::text, $2::json, $3::json, 'queued'
-FROM agentflow.threads
-WHERE id = $4 AND owner = $5
-FOR KEY SHARE
-ON CONFLICT (thread, key) DO NOTHING
-RETURNING seq`,
+  text: `SELECT agentflow.send($1, $2, $3, $4, $5) AS seq`,
   params: [
-    ["key", nullable(text)],
+    ["owner", text],
+    ["thread", uuid],
+    ["key", text],
     ["sender", nullable(json)],
     ["body", json],
-    ["thread", uuid],
-    ["owner", text],
   ],
-  columns: [["seq", int8]],
+  columns: [["seq", nullable(int8)]],
 });
 
 export type FindMessageParams = {
@@ -216,7 +212,7 @@ export type InboxParams = {
   thread: string;
   owner: string;
   after: number;
-  status?: string | null | undefined;
+  status?: "queued" | "started" | "done" | "failed" | "cancelled" | null | undefined;
   limit: number;
 };
 
@@ -225,7 +221,7 @@ export type InboxRow = {
   key: string;
   sender: unknown;
   body: unknown;
-  status: string;
+  status: "queued" | "started" | "done" | "failed" | "cancelled";
   run: string | null;
   created_at: string;
 };
@@ -235,7 +231,7 @@ export const inbox = /* @__PURE__ */ many<InboxParams, InboxRow>({
   text: `SELECT m.seq, m.key, m.sender, m.body, m.status, m.run, m.created_at
 FROM agentflow.messages m
 WHERE m.thread = (SELECT id FROM agentflow.threads WHERE id = $1 AND owner = $2)
-  AND m.key IS NOT NULL AND m.seq > $3 AND ($4::text IS NULL OR m.status = $4)
+  AND m.key IS NOT NULL AND m.seq > $3 AND ($4::agentflow.message_status IS NULL OR m.status = $4)
 ORDER BY m.seq
 LIMIT $5`,
   params: [
@@ -286,7 +282,7 @@ export type HistoryRow = {
   seq: number;
   key: string | null;
   body: unknown;
-  status: string;
+  status: "queued" | "started" | "done" | "failed" | "cancelled";
   created_at: string;
 };
 

@@ -2,6 +2,7 @@
 import type { UserMessage } from "../agent/index.ts";
 import { isObject, isUuid } from "../tool/index.ts";
 import { invalid, threadNotFound } from "./errors.ts";
+import { messageStatuses, type MessageStatus } from "./records.ts";
 import type { Metadata, MetadataFilter, Page, ThreadRef } from "./records.ts";
 import type { Range } from "./storage.ts";
 
@@ -76,6 +77,11 @@ export function checkedFilter(filter: MetadataFilter | undefined): MetadataFilte
     }
   }
   return searchableMetadata(filter) as MetadataFilter;
+}
+
+export function checkedStatus(status: MessageStatus | undefined): MessageStatus | undefined {
+  if (status == null || messageStatuses.includes(status)) return status;
+  throw invalid("status", `must be one of ${messageStatuses.join(", ")}`);
 }
 
 export function checkedLimit(limit = 100): number {

@@ -5,7 +5,7 @@ export { followThread, type FollowOptions } from "./follow.ts";
 export { memoryThreads } from "./memory.ts";
 export { threadMessenger, type Messenger, type MessengerOptions } from "./messenger.ts";
 export { checkPositive, type Assignment, type RunnerOptions, type ThreadRunSettings } from "./options.ts";
-export type * from "./records.ts";
+export * from "./records.ts";
 export { runNext, type Outcome, type RunNextOptions } from "./run-next.ts";
 export { runThread, type RunThreadOptions } from "./run-thread.ts";
 export { threadSource } from "./source.ts";

@@ -131,7 +131,7 @@ export class Journal {
       attempts: this.attempts,
       progress: { state, unanswered, lastEvent: this.#lease.lastEvent },
       ...((hadPending || this.#hasPending) && { pending }),
-      ...(isRewritten && { transcript: { kept, added: messages.slice(kept) } }),
+      ...(isRewritten && { transcript: { kept, added: messages.slice(kept), isAppend: changed < 0 } }),
     };
   }
 }

@@ -45,7 +45,8 @@ export interface NewMessage {
   from: Sender | null;
 }
 
-export type MessageStatus = "queued" | "started" | "done" | "failed" | "cancelled";
+export const messageStatuses = ["queued", "started", "done", "failed", "cancelled"] as const;
+export type MessageStatus = (typeof messageStatuses)[number];
 
 export interface InboxMessage extends NewMessage {
   seq: number;

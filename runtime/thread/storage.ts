@@ -37,8 +37,8 @@ export interface Change {
   status?: RunStatus;
   attempts?: number;
   progress?: Progress;
-  /** Keeps the first `kept` messages, and puts `added` after them. */
-  transcript?: { kept: number; added: Message[] };
+  /** Keeps the first `kept` messages, and puts `added` after them. `isAppend` says that there are no others to drop. */
+  transcript?: { kept: number; added: Message[]; isAppend?: boolean };
   /** Each of these also records this run as its `run`. */
   inbox?: { seq: number; status: MessageStatus }[];
   /** An entry for the history. */

@@ -1,7 +1,7 @@
 import { messageFormat, noUsage, type Message, type UserMessage } from "../agent/index.ts";
 import type { Decision } from "../tool/index.ts";
 import { checkedContent, checkedFilter, checkedLimit, checkedMetadata, checkedName, checkedRef } from "./checks.ts";
-import { idOf, isName, paged, refOf, searchableMetadata, type PageOptions } from "./checks.ts";
+import { checkedStatus, idOf, isName, paged, refOf, searchableMetadata, type PageOptions } from "./checks.ts";
 import { invalid, ThreadError, threadNotFound } from "./errors.ts";
 import type { Approval, HistoryEntry, InboxMessage, MessageStatus, Metadata, MetadataFilter } from "./records.ts";
 import type { Page, Sender, StoredRun, Thread, ThreadEvent, ThreadRef, ThreadRun } from "./records.ts";
@@ -80,7 +80,8 @@ export class ThreadStore<Transaction = never> {
 
   /** The messages that were sent, and what became of each. Oldest first. */
   async inbox(options: ThreadRef & { status?: MessageStatus | undefined } & PageOptions): Promise<Page<InboxMessage>> {
-    return paged(options, (range) => read(this, options, (ref) => this.storage.inbox(ref, options.status, range)));
+    const status = checkedStatus(options.status);
+    return paged(options, (range) => read(this, options, (ref) => this.storage.inbox(ref, status, range)));
   }
 
   /** What the model sees. */

@@ -9,6 +9,13 @@ import { connect } from "../support/postgres.js";
 import { repository } from "../support/project.js";
 import { echo, openThread } from "./support.js";
 
+const contentTables = ["events", "messages", "runs", "transcripts"];
+
+async function tablesHolding(db, { thread }) {
+  const selects = contentTables.map((table) => `SELECT '${table}' FROM agentflow.${table} WHERE thread = $1`);
+  return (await runSql(db, `${selects.join(" UNION ")} ORDER BY 1`, [thread])).rows.flat();
+}
+
 export function databaseTests(given) {
   test("a thread and its message commit or roll back with the caller's transaction", async () => {
     const { store } = given;
@@ -26,6 +33,14 @@ export function databaseTests(given) {
     const thread = await transaction(given.db, start);
     expect((await store.inbox({ owner, thread })).items).toHaveLength(1);
     await store.deleteThread({ owner, thread });
+  });
+
+  test("deleting a thread leaves none of its rows, and all of another's", async () => {
+    const threads = await Promise.all([1, 2].map(() => openThread(given.store, ["Hi"])));
+    for (const thread of threads) await thread.run(echo());
+    await given.store.deleteThread(threads[0].ref);
+    expect(await tablesHolding(given.db, threads[0].ref)).toEqual([]);
+    expect(await tablesHolding(given.db, threads[1].ref)).toEqual(contentTables);
   });
 
   test("stores that share a database take turns at a session", async () => {
@@ -53,6 +68,29 @@ export function serverTests(given) {
       expect((await pool.query("SELECT * FROM agentflow.migrations")).rows).toHaveLength(migrations.length);
       await pool.end();
     }
+  });
+
+  test("truncating the threads empties their tables", async () => {
+    const pool = connect(await given.server.createDatabase());
+    const store = postgresThreads(pool);
+    await store.migrate();
+    const thread = await openThread(store, ["Hi"]);
+    await thread.run(echo());
+    await runSql(pool, "TRUNCATE agentflow.threads CASCADE");
+    expect(await tablesHolding(pool, thread.ref)).toEqual([]);
+    await pool.end();
+  });
+
+  test("a delete that cannot see a later step fails, rather than leave its rows behind", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    const claim = await given.store.storage.claim(thread.ref, 60_000);
+    const deleting = transaction(given.db, async (tx) => {
+      await runSql(tx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+      const transcript = { kept: 0, added: [{ role: "user", content: "Hi" }] };
+      await given.store.storage.save(thread.ref, claim, { transcript, leaseMs: 60_000 });
+      await postgresThreads(tx).deleteThread(thread.ref);
+    });
+    await expect(deleting).rejects.toThrow("could not serialize");
   });
 
   test("a sender's open transaction neither shows its message nor blocks the runner", async () => {

@@ -7,6 +7,10 @@ CREATE TABLE agentflow.migrations (
   applied_at timestamptz NOT NULL DEFAULT now()
 );
 
+-- Enums, since Postgres reads a CHECK constraint anew for every statement.
+CREATE TYPE agentflow.message_status AS ENUM ('queued', 'started', 'done', 'failed', 'cancelled');
+CREATE TYPE agentflow.run_status AS ENUM ('running', 'paused', 'done', 'failed', 'cancelled');
+
 CREATE TABLE agentflow.threads (
   id uuid PRIMARY KEY,
   seq bigint GENERATED ALWAYS AS IDENTITY,
@@ -20,7 +24,7 @@ CREATE INDEX ON agentflow.threads (owner, seq);
 
 -- What the model sees. Compaction rewrites it.
 CREATE TABLE agentflow.transcripts (
-  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  thread uuid NOT NULL,
   position integer NOT NULL,
   message json NOT NULL,
   PRIMARY KEY (thread, position)
@@ -33,7 +37,7 @@ CREATE TABLE agentflow.messages (
   key text,
   sender json,
   body json NOT NULL,
-  status text NOT NULL CHECK (status IN ('queued', 'started', 'done', 'failed', 'cancelled')),
+  status agentflow.message_status NOT NULL,
   run uuid,
   created_at timestamptz NOT NULL DEFAULT now(),
   PRIMARY KEY (thread, seq),
@@ -45,29 +49,44 @@ CREATE INDEX ON agentflow.messages (created_at) WHERE status = 'queued' AND key 
 
 -- A thread's open run is also its lease.
 CREATE TABLE agentflow.runs (
-  id uuid PRIMARY KEY DEFAULT gen_random_uuid(),
+  id uuid NOT NULL DEFAULT gen_random_uuid(),
   thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
   seq bigint GENERATED ALWAYS AS IDENTITY,
-  status text NOT NULL DEFAULT 'running' CHECK (status IN ('running', 'paused', 'done', 'failed', 'cancelled')),
+  status agentflow.run_status NOT NULL DEFAULT 'running',
   token integer NOT NULL DEFAULT 1,
   attempts integer NOT NULL DEFAULT 1,
   leased_until timestamptz NOT NULL,
   is_cancelled boolean NOT NULL DEFAULT false,
   progress json,
   started_at timestamptz NOT NULL DEFAULT now(),
-  ended_at timestamptz
+  ended_at timestamptz,
+  PRIMARY KEY (thread, seq)
 );
 CREATE UNIQUE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL;
-CREATE INDEX ON agentflow.runs (thread, seq);
 CREATE INDEX ON agentflow.runs (thread) WHERE ended_at IS NULL AND (status = 'running' OR is_cancelled);
 
 CREATE TABLE agentflow.events (
-  thread uuid NOT NULL REFERENCES agentflow.threads ON DELETE CASCADE,
+  thread uuid NOT NULL,
   seq integer NOT NULL,
   run uuid NOT NULL,
   event json NOT NULL,
   PRIMARY KEY (thread, seq)
 );
+
+-- In place of foreign keys, whose checks would run for every row of every step. `save` alone writes these tables.
+-- It locks the thread and updates a run, so a delete either sees its rows or fails on the run's foreign key.
+CREATE FUNCTION agentflow.delete_content() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+  IF TG_OP = 'TRUNCATE' THEN
+    TRUNCATE agentflow.transcripts, agentflow.events;
+  ELSE
+    DELETE FROM agentflow.transcripts WHERE thread = OLD.id;
+    DELETE FROM agentflow.events WHERE thread = OLD.id;
+  END IF;
+  RETURN NULL;
+END $$;
+CREATE TRIGGER on_delete AFTER DELETE ON agentflow.threads FOR EACH ROW EXECUTE FUNCTION agentflow.delete_content();
+CREATE TRIGGER on_truncate AFTER TRUNCATE ON agentflow.threads EXECUTE FUNCTION agentflow.delete_content();
 
 -- An approval closes when its run has acted on the decision, or has ended.
 CREATE TABLE agentflow.approvals (
@@ -100,8 +119,5 @@ SELECT r.thread, r.started_at
 FROM agentflow.approvals a
 JOIN agentflow.runs r ON r.thread = a.thread AND r.ended_at IS NULL
 WHERE a.is_open AND a.decision IS NOT NULL AND r.leased_until <= clock_timestamp();
-
-CREATE VIEW agentflow.due AS
-SELECT thread FROM agentflow.due_to_start UNION ALL SELECT thread FROM agentflow.due_to_resume;
 
 INSERT INTO agentflow.migrations (version) VALUES (1);
