@@ -77,7 +77,7 @@ describe.each(Object.keys(hosts))("on %s", (host) => {
     await call("/chat", { ...say("Hi", headers), signal: client.signal })
       .then((response) => response.text())
       .catch(() => {});
-    await vi.waitFor(() => expect(toolSignal.aborted).toBe(true));
+    await vi.waitFor(() => expect(toolSignal.aborted).toBe(true), 30_000);
     expect(model.requests).toHaveLength(1);
     expect(done).not.toHaveBeenCalled();
     expect(errors).toEqual([]);
@@ -88,7 +88,7 @@ test("cancelling the response's body cancels the run", async () => {
   let toolSignal;
   const { call } = serve([lookUp], { run: (_, { signal }) => once((toolSignal = signal), "abort") });
   const response = await call("/chat", say("Hi", streaming));
-  await vi.waitFor(() => expect(toolSignal).toBeDefined());
+  await vi.waitFor(() => expect(toolSignal).toBeDefined(), 30_000);
   await response.body.cancel();
   expect(toolSignal.aborted).toBe(true);
 });

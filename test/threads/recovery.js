@@ -1,7 +1,7 @@
 import { AgentError, textOf } from "agentflow";
 import { ThreadStore } from "agentflow/thread";
 import { expect, test, vi } from "vitest";
-import { agentOf, anyTool, calling, echo, gate, openThread } from "./support.js";
+import { agentOf, anyTool, calling, echo, gate, isStep, openThread } from "./support.js";
 
 const callsThen =
   (names, answer) =>
@@ -17,7 +17,7 @@ export function recoveryTests(given) {
       const tools = ["a", "b", "c"].map((name) => anyTool(name, (_, { callId }) => ran.push(callId) && name));
       const agent = agentOf(callsThen(["a", "b", "c"], "Done."), { tools, concurrency: 1 });
       let writes = 0;
-      hasCrashed = await thread.crash(agent, () => ++writes === fatal);
+      hasCrashed = await thread.crash(agent, (change) => isStep(change) && ++writes === fatal);
       crashes += hasCrashed;
       await thread.run(agent);
       expect(await thread.lines()).toEqual(["user Hi", "assistant a(),b(),c()", "tool a,b,c", "assistant Done."]);
@@ -102,7 +102,7 @@ export function recoveryTests(given) {
     const script = ({ messages }) => (messages.length < 9 ? calling("step") : "Done.");
     const agent = agentOf(script, { tools: [anyTool("step", () => "ok")] });
     let [writes, crashes] = [0, 0];
-    while (await thread.crash(agent, () => ++writes % 4 === 0, { maxAttempts: 2 })) crashes++;
+    while (await thread.crash(agent, (change) => isStep(change) && ++writes % 4 === 0, { maxAttempts: 2 })) crashes++;
     expect(crashes).toBeGreaterThan(2);
     expect(await thread.statuses()).toEqual(["done"]);
   });

@@ -1,10 +1,10 @@
 import { Agent, AgentError, textOf } from "agentflow";
 import { windowCompactor } from "agentflow/compact";
 import { Session } from "agentflow/session";
-import { currentRun, record } from "agentflow/thread";
+import { currentRun, record, ThreadStore } from "agentflow/thread";
 import { expect, test, vi } from "vitest";
 import { z } from "zod";
-import { agentOf, anyTool, calling, echo, gate, lines, never, openThread } from "./support.js";
+import { agentOf, anyTool, calling, echo, gate, isStep, lines, never, openThread } from "./support.js";
 
 export function runningTests(given) {
   test("answers the inbox, and records the run and its events", async () => {
@@ -56,9 +56,19 @@ export function runningTests(given) {
       started.open();
       return finish.opened;
     });
-    const running = thread.run(slow, { leaseMs: 600 });
+    const { storage } = given.store;
+    const renewals = [];
+    // Only a renewal leaves the thread leased, and for longer than any machine can stall.
+    async function save(ref, claim, change) {
+      if (isStep(change)) return storage.save(ref, claim, { ...change, leaseMs: 0 });
+      const news = await storage.save(ref, claim, { ...change, leaseMs: 3_600_000 });
+      renewals.push(change.leaseMs);
+      return news;
+    }
+    const running = thread.run(slow, { leaseMs: 30, store: new ThreadStore({ ...storage, save }) });
     await started.opened;
-    await new Promise((resolve) => setTimeout(resolve, 800));
+    renewals.length = 0;
+    await vi.waitFor(() => expect(renewals.slice(0, 4)).toEqual([30, 30, 30, 30]), 20_000);
     expect(await thread.run(echo())).toBeUndefined();
     finish.open("Done.");
     expect((await running).text).toBe("Done.");
@@ -230,6 +240,7 @@ export function runningTests(given) {
       [() => store.createThread({ owner: "", agent: "a" }), '"owner" must be'],
       [() => store.createThread({ owner: "o", agent: "a", metadata: { a: "\0" } }), '"metadata" must be'],
       [() => store.history({ ...ref, cursor: "x" }), '"cursor" must be'],
+      [() => store.inbox({ ...ref, status: "sent" }), '"status" must be'],
       [() => store.history({ ...ref, limit: 0 }), '"limit" must be'],
       [() => store.decide({ ...ref, callId: "a", approved: "false" }), '"approved" must be'],
       [() => store.pendingAcrossOwners({ metadata: { tenant: undefined } }), '"metadata.tenant" must be'],

@@ -57,8 +57,10 @@ test("a disconnect does not cancel the run, and Last-Event-ID resumes it with no
 });
 
 test("text that a dead runner had streamed is withdrawn", async () => {
-  const agent = echo({ check: () => new Promise((resolve) => setTimeout(resolve, 80)) });
-  const { post, thread } = await serve(agent);
+  const expectSavedText = async () =>
+    expect((await store.events(thread.ref)).map(({ type }) => type)).toContain("text");
+  const agent = echo({ check: () => vi.waitFor(expectSavedText, 20_000) });
+  const { store, post, thread } = await serve(agent);
   const response = await post({ message: "Hi" }, streaming);
   await thread.crash(agent, ({ status }) => status === "done", { stream: true });
   await thread.run(agent, { stream: true });

@@ -27,6 +27,9 @@ export function lines(messages) {
   return messages.map(({ role, content }) => `${role} ${Array.isArray(content) ? content.map(describe) : content}`);
 }
 
+/** Whether a write is one of the run's steps. The others, renewals and flushes of events, come when a timer says. */
+export const isStep = (change) => Object.keys(change).some((key) => key !== "events" && key !== "leaseMs");
+
 /** A new thread with `messages` queued, each its own key. */
 export async function openThread(store, messages = [], options = {}) {
   const { id, owner } = await store.createThread({ owner: crypto.randomUUID(), agent: "support", ...options });
@@ -43,11 +46,12 @@ export async function openThread(store, messages = [], options = {}) {
     /** Runs as a process that dies at the first write that `isFatal` picks. Its lease has already run out. */
     async crash(agent, isFatal, more) {
       const died = new Error("died");
+      let isDead = false;
       const storage = {
         ...store.storage,
         claim: (at) => store.storage.claim(at, 0),
         async save(at, claim, change) {
-          if (isFatal(change)) throw died;
+          if ((isDead ||= isFatal(change))) throw died;
           return store.storage.save(at, claim, { ...change, leaseMs: 0 });
         },
       };
