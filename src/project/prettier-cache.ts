@@ -1,8 +1,8 @@
 // Remembers which files hold what Prettier made of a text, since formatting takes far longer than compiling.
 import { isAbsolute, join } from "node:path";
 import type { Options } from "prettier";
-import { normalised } from "../syntax/source.ts";
 import { entry } from "../analysis/directory.ts";
+import { normalised } from "../syntax/source.ts";
 import { cacheFolderFor, digestOf, readCached, writeCached } from "./cache.ts";
 import { findUp, readIfPresent } from "./files.ts";
 
@@ -24,9 +24,11 @@ export class PrettierCache {
     if (plugins.includes(undefined)) return format();
     const path = join(this.#cacheFolder, digestOf(options.filepath));
     const proofOf = (result: string) => digestOf(this.#version, plugins, options, text, result);
-    if (existing && readCached(path) === proofOf(existing)) return existing;
+    const known = readCached(path);
+    if (existing && known === proofOf(existing)) return existing;
     const result = await format();
-    writeCached(path, proofOf(normalised(result)));
+    const proof = proofOf(normalised(result));
+    if (proof !== known) writeCached(path, proof);
     return result;
   }
 
