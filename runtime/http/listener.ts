@@ -93,7 +93,7 @@ function bodyReadEarlier({ body, headers }: NodeRequest, maxBytes: number): Body
   const text = isParsed ? JSON.stringify(body) : body;
   const bytes = typeof text === "string" ? new TextEncoder().encode(text) : text;
   if (bytes.length > maxBytes) throw tooLarge(maxBytes);
-  return bytes;
+  return isParsed ? { parsed: body } : bytes;
 }
 
 export async function send(replying: Promise<Reply>, request: NodeRequest, response: NodeResponse): Promise<void> {

@@ -342,6 +342,23 @@ test("as middleware it leaves other requests to the app, and sees what earlier m
   );
 });
 
+test.each([
+  ["12345678901234567891", 400],
+  ["10000000000000001", 400],
+  ["-1234567890123456789012345", 400],
+  ["1e999", 400],
+  ["9007199254740991", 201],
+  ["6.02e23", 201],
+  ["0.30000000000000004", 201],
+])("behind express.json(), which may have rounded it, %s is a %i", async (number, status) => {
+  const base = await listen(express().use(express.json(), faked({ auth: () => ({ ownerId: "ada" }) }).routes.listener));
+  const text = `{"title":"a","extra":{"n":[${number}]}}`;
+  const headers = { "content-type": "application/json" };
+  for (const body of [text, new Blob([text]).stream()]) {
+    expect((await fetch(`${base}/todos`, { method: "POST", headers, body, duplex: "half" })).status).toBe(status);
+  }
+});
+
 test("basePath is for a framework that keeps its prefix in the URL", async () => {
   const { call } = faked({ basePath: "/api/" });
   expect([(await call("GET /api/todos/1")).status, (await call("GET /todos/1")).status]).toEqual([200, 404]);
