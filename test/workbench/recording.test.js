@@ -48,6 +48,19 @@ test("credentials are left out, and another value of one still replays", async (
   expect((await run(replayModel(file))).text).toBe("Done");
 });
 
+test("so are other services' keys, and passwords under shorter names", async () => {
+  onTestFinished(vi.unstubAllEnvs);
+  vi.stubEnv("SMTP_PASS", "a-made-up-value");
+  const tail = "X".repeat(36);
+  const keys = [`ghp_${tail}`, `github_pat_${tail}`, `sk_live_${tail}`, `xoxb-${tail}`, `AKIA${tail.slice(20)}`];
+  const pem = ["-----BEGIN RSA PRIVATE", `KEY-----\n${tail}\n${tail}==\n-----END RSA PRIVATE KEY-----`].join(" ");
+  const run = withTool(() => ({ keys, pem, smtp: process.env.SMTP_PASS, plain: "ASIAN ghp_short" }));
+  const text = await record(readOnce, run);
+  expect(text).not.toMatch(/XXXX|made-up/);
+  expect(text).toContain("ASIAN ghp_short");
+  expect((await run(replayModel(file))).text).toBe("Done");
+});
+
 test("an image is kept as a digest, which still shows a change", async () => {
   const showing = (data) =>
     withTool(() => content({ type: "image", source: { type: "base64", mediaType: "image/png", data } }));
