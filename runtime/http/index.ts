@@ -10,7 +10,8 @@ export {
   type ErrorBody,
   type HttpErrorDetails,
 } from "./errors.ts";
-export { jsonReply, type Endpoint, type HttpRequest, type Incoming, type PathParams, type Reply } from "./exchange.ts";
+export { jsonReply } from "./exchange.ts";
+export type { Awaitable, Endpoint, HttpRequest, Incoming, PathParams, Reply } from "./exchange.ts";
 export { combine, HttpHandler, mount, type HttpOptions } from "./handler.ts";
 export { defaultProtocol, type Ask, type ClientDecision, type Protocol, type StreamEvent } from "./protocol.ts";
 export type { ErrorResponse, OnError } from "./report.ts";

@@ -1,7 +1,7 @@
 import { HttpError, HttpHandler, mount, readJson, unauthorized } from "../http/index.ts";
-import type { HttpOptions, HttpRequest, Incoming, PathParams, Reply } from "../http/index.ts";
+import type { Awaitable, HttpOptions, HttpRequest, Incoming, PathParams, Reply } from "../http/index.ts";
 import { requireDistinct } from "./distinct.ts";
-import type { Awaitable, McpOptions } from "./options.ts";
+import type { McpOptions } from "./options.ts";
 import { loadSdk } from "./sdk.ts";
 import { serverFactory } from "./server.ts";
 

@@ -1,7 +1,6 @@
 import type { PendingCall } from "../agent/index.ts";
+import type { Awaitable } from "../http/index.ts";
 import type { AnyTool, Decision } from "../tool/index.ts";
-
-export type Awaitable<Value> = Value | Promise<Value>;
 
 /** Decides a call that needs approval. It runs on the server, so nothing that a client sends can stand in for it. */
 export type Approve<Context> = (
