@@ -1,0 +1,3 @@
+export type { BackendReply, ModelBackend } from "./model-backend.ts";
+export { modelConformance } from "./model-conformance.ts";
+export { threadConformance } from "./thread-conformance.ts";
