@@ -84,13 +84,14 @@ export function serverTests(given) {
   test("a delete that cannot see a later step fails, rather than leave its rows behind", async () => {
     const thread = await openThread(given.store, ["Hi"]);
     const claim = await given.store.storage.claim(thread.ref, 60_000);
-    const deleting = transaction(given.db, async (tx) => {
+    const deleter = connect(given.server.url);
+    const deleting = transaction(deleter, async (tx) => {
       await runSql(tx, "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ; SELECT 1");
       const transcript = { kept: 0, added: [{ role: "user", content: "Hi" }] };
       await given.store.storage.save(thread.ref, claim, { transcript, leaseMs: 60_000 });
       await postgresThreads(tx).deleteThread(thread.ref);
     });
-    await expect(deleting).rejects.toThrow("could not serialize");
+    await expect(deleting.finally(() => deleter.end())).rejects.toThrow("could not serialize");
   });
 
   test("a sender's open transaction neither shows its message nor blocks the runner", async () => {
