@@ -2,7 +2,7 @@ import { createAnthropic } from "@ai-sdk/anthropic";
 import { createOpenAI } from "@ai-sdk/openai";
 import { Agent, content, tool } from "agentflow";
 import { aiSdkModel } from "agentflow/ai-sdk";
-import { modelConformance } from "agentflow/conformance";
+import { modelConformance } from "agentflow/testing";
 import { APICallError, simulateReadableStream } from "ai";
 import { MockLanguageModelV3, MockLanguageModelV4 } from "ai/test";
 import { describe, expect, test } from "vitest";

@@ -1,4 +1,4 @@
-import { modelConformance } from "agentflow/conformance";
+import { modelConformance } from "agentflow/testing";
 import { describe, expect, test } from "vitest";
 import { servers } from "./support.js";
 

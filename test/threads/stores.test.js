@@ -1,5 +1,5 @@
 // Every store runs the same tests. They share one file so that each database starts once.
-import { threadConformance } from "agentflow/conformance";
+import { threadConformance } from "agentflow/testing";
 import { memoryThreads } from "agentflow/thread";
 import { postgresThreads } from "agentflow/thread-pg";
 import { beforeAll, describe, test } from "vitest";

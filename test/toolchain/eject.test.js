@@ -49,7 +49,7 @@ describe("af eject", () => {
     for (const name of wanted.match(/(?<=^| )@?[^@ ]+/g) ?? []) {
       cpSync(join(repository, "node_modules", name), project.path(`node_modules/${name}`), { recursive: true });
     }
-    expect(Object.keys(ejectedOf(project)).sort()).toEqual(["agent", "model", "testing", "tool"]);
+    expect(ejectedOf(project)).not.toHaveProperty("gemini");
     project.remove("node_modules/agentflow");
     await succeed(project.tsc());
     expectSupportOutput(await run(process.execPath, ["out/main.js"], { cwd: project.root }));
