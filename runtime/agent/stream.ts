@@ -15,7 +15,7 @@ export class EventStream implements AsyncIterableIterator<AgentEvent>, Listener 
   #running: Promise<void> | undefined;
   #isClosed = false;
   #failure: { error: unknown } | undefined;
-  #events: AgentEvent[] = [];
+  #events: (AgentEvent | undefined)[] = [];
   #read = 0;
   readonly #readers: ((next: Next | Promise<Next>) => void)[] = [];
   #wakeRun: (() => void) | undefined;
@@ -61,7 +61,9 @@ export class EventStream implements AsyncIterableIterator<AgentEvent>, Listener 
   }
 
   #take(): AgentEvent {
-    const event = this.#events[this.#read++]!;
+    const event = this.#events[this.#read]!;
+    // A reader that stays behind would otherwise keep every snapshot of an output alive.
+    this.#events[this.#read++] = undefined;
     if (this.#read === this.#events.length) {
       this.#events = [];
       this.#read = 0;
