@@ -1,4 +1,6 @@
-const watchers = new WeakMap<AbortSignal, Set<() => void>>();
+// On the signal, not in a WeakMap, whose entries slow each collection while thousands of runs are waiting.
+const listenersKey = Symbol("agentflow.listeners");
+type Watched = AbortSignal & { [listenersKey]?: Set<() => void> };
 
 /**
  * Calls `listener` when `signal` aborts, or at once if it has, and gives the function that cancels this.
@@ -6,14 +8,16 @@ const watchers = new WeakMap<AbortSignal, Set<() => void>>();
  */
 export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   if (signal.aborted) listener();
-  const listeners = watchers.get(signal) ?? watch(signal);
+  const listeners = (signal as Watched)[listenersKey] ?? watch(signal);
   listeners.add(listener);
   return () => listeners.delete(listener);
 }
 
-function watch(signal: AbortSignal): Set<() => void> {
-  const listeners = new Set<() => void>();
-  watchers.set(signal, listeners);
-  signal.addEventListener("abort", () => listeners.forEach((listener) => listener()), { once: true });
-  return listeners;
+function watch(signal: Watched): Set<() => void> {
+  signal.addEventListener("abort", notify);
+  return (signal[listenersKey] = new Set());
+}
+
+function notify({ target }: Event): void {
+  for (const listener of (target as Watched)[listenersKey]!) listener();
 }
