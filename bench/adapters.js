@@ -1,4 +1,5 @@
 // A ten-turn run over loopback HTTP on each adapter. Name adapters to run only those.
+// `--warm` times the plain runs of a long-lived process: code that runs once a request is optimized only after thousands.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createAnthropic } from "@ai-sdk/anthropic";
@@ -95,7 +96,8 @@ async function measure(api, isStreamed) {
   };
 
   // Node's HTTP client takes many requests to reach its speed.
-  for (let round = 0; round < 50; round++) for (const work of Object.values(contenders)) await work();
+  const warmUps = !isStreamed && process.argv.includes("--warm") ? 1500 : 50;
+  for (let round = 0; round < warmUps; round++) for (const work of Object.values(contenders)) await work();
   const title = `${api}, ${turns} turns, ${isStreamed ? `${turns * deltasPerTurn} deltas streamed` : "plain"}`;
   const times = await compare(title, contenders, { unit: "ms" });
   target("agentflow over the bare loop", times.agentflow / times["bare SDK loop"], { atMost: 1.15 });

@@ -53,10 +53,10 @@ const modules = {
 const times = report("Cold import of a generated agent", importTimes(modules), "ms");
 target("`ai` over ours", times.ai / times.agentflow, { atLeast: 5 });
 
-function bundle(contents) {
+function bundle(contents, leftOut = []) {
   const { outputFiles } = buildSync({
     stdin: { contents, resolveDir: root },
-    external: ["@anthropic-ai/sdk", "openai", "@google/genai"],
+    external: ["@anthropic-ai/sdk", "openai", "@google/genai", ...leftOut],
     bundle: true,
     minify: true,
     format: "esm",
@@ -68,6 +68,7 @@ function bundle(contents) {
 
 const bundles = [
   ["agentflow", bundle(agent)],
+  ["floor: no agentflow/tool", bundle(agent, ["agentflow/tool", "../tool/index.js"])],
   ...Object.keys(folders).map((name) => [`with ${name}`, bundle(withAdapter(name))]),
   ["ai", bundle(peer)],
 ];
