@@ -1,5 +1,5 @@
-import type { APIError } from "@anthropic-ai/sdk";
-import type { Failure } from "../model/index.ts";
+import type { Anthropic, APIError } from "@anthropic-ai/sdk";
+import { parseObject, type Failure } from "../model/index.ts";
 
 /** An error inside a stream has a type and no status. */
 const statusOfType: Record<string, number> = {
@@ -11,6 +11,13 @@ const statusOfType: Record<string, number> = {
   rate_limit_error: 429,
   overloaded_error: 529,
 };
+
+/** The exception that a client's SDK has for an error event. */
+export function streamError(client: object, data: string, { headers }: Response): APIError {
+  const body: { error?: { type?: APIError["type"] } } | undefined = parseObject(data);
+  const sdk = client.constructor as typeof Anthropic;
+  return new sdk.APIError(undefined, body, data, headers, body?.error?.type);
+}
 
 export function readError(thrown: unknown): Failure | undefined {
   if (!(thrown instanceof Error && "headers" in thrown && thrown.headers)) return undefined;

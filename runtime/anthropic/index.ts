@@ -1,11 +1,12 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import type { Model } from "../agent/index.ts";
-import { createAdapter, type AdapterOptions, type Exchange, type Reply } from "../model/index.ts";
+import { createAdapter, isUnwrapped, type AdapterOptions, type Exchange, type Reply } from "../model/index.ts";
 import { readError } from "./errors.ts";
 import { takesMedia } from "./messages.ts";
 import { traitsOf } from "./models.ts";
+import { receive } from "./receive.ts";
 import { toBody, toCountBody, type Body } from "./request.ts";
-import { receive, toReply, type Received } from "./stream.ts";
+import { toReply } from "./stream.ts";
 
 interface Client {
   messages: Pick<Anthropic["messages"], "create" | "countTokens">;
@@ -27,17 +28,15 @@ export function anthropic(options: AnthropicOptions = {}): Model {
 
   async function send(client: Client, body: Body, exchange: Exchange): Promise<Reply> {
     const settings = { signal: exchange.signal, maxRetries: 0, streamIdleTimeout: idleTimeoutMs };
-    const pieces: Received[] = [];
-    for (let request = body; ;) {
-      const events = await client.messages.create(request, settings);
-      // Only the SDK sees the pings that keep a stream alive while the model thinks in silence.
-      exchange.stopWatching();
-      const piece = await receive(events, exchange);
-      pieces.push(piece);
-      if (piece.message.stop_reason !== "pause_turn" || pieces.length > maxResumptions)
-        return toReply(pieces, exchange);
-      const content = pieces.flatMap(({ message }) => message.content) as Anthropic.ContentBlockParam[];
-      request = { ...body, messages: [...body.messages, { role: "assistant", content }] };
+    // A user's client may have middleware, tracing or another wire format.
+    const plainClient = !options.client && isUnwrapped(client.messages) ? client : undefined;
+    const parts: Reply["parts"] = [];
+    const content: Anthropic.ContentBlockParam[] = [];
+    for (let request = body, resumed = 0; ; resumed++) {
+      const message = (await receive(client.messages.create(request, settings), plainClient, exchange)).finish(parts);
+      if (message.stop_reason !== "pause_turn" || resumed === maxResumptions) return toReply(message, parts, exchange);
+      content.push(...(message.content as Anthropic.ContentBlockParam[]));
+      request = { ...body, messages: [...body.messages, { role: "assistant", content: [...content] }] };
     }
   }
 

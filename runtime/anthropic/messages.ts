@@ -1,5 +1,5 @@
 import type Anthropic from "@anthropic-ai/sdk";
-import { plainTextOf, type SentPart, type SentResult, type Turn } from "../model/index.ts";
+import { plainTextOf, soleText, type SentPart, type SentResult, type Turn } from "../model/index.ts";
 import type { ContentPart, DocumentPart, ImagePart } from "../tool/index.ts";
 
 export function takesMedia({ type, source }: ImagePart | DocumentPart): boolean {
@@ -28,8 +28,7 @@ function contentBlock(part: ContentPart) {
 
 function resultBlock({ call, content, isError }: SentResult): Anthropic.ToolResultBlockParam {
   const block: Anthropic.ToolResultBlockParam = { type: "tool_result", tool_use_id: call.id };
-  const [first] = content;
-  if (first) block.content = content.length === 1 && first.type === "text" ? first.text : content.map(contentBlock);
+  if (content.length > 0) block.content = soleText(content) ?? content.map(contentBlock);
   if (isError) block.is_error = true;
   return block;
 }
@@ -49,7 +48,9 @@ export function toMessages(turns: Turn[]): Anthropic.MessageParam[] {
       messages.push({ role: "assistant", content: turn.parts.map(answerBlock) });
       continue;
     }
-    messages.push({ role: "user", content: [...turn.results.map(resultBlock), ...turn.content.map(contentBlock)] });
+    const content: Anthropic.ContentBlockParam[] = turn.results.map(resultBlock);
+    for (const part of turn.content) content.push(contentBlock(part));
+    messages.push({ role: "user", content });
     if (turn.notes.length > 0) messages.push({ role: "system", content: turn.notes.join("\n\n") });
   }
   return messages;

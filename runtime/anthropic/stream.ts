@@ -2,12 +2,6 @@ import type Anthropic from "@anthropic-ai/sdk";
 import { addUsage, type StopReason, type Usage } from "../agent/index.ts";
 import { isBlank, parseObject, type Exchange, type Reply, type ReplyPart } from "../model/index.ts";
 
-/** A message as it arrived. Arguments stay text, since the SDK's own parser completes ones that were cut off. */
-export interface Received {
-  message: Anthropic.Message;
-  argumentsOf: Map<Anthropic.ContentBlock, string>;
-}
-
 function usageOf(usage: Partial<Anthropic.Usage>): Usage {
   const cacheReadTokens = usage.cache_read_input_tokens ?? 0;
   const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
@@ -31,53 +25,62 @@ function extend(block: Anthropic.ContentBlock, delta: Anthropic.RawContentBlockD
   }
 }
 
-export async function receive(
-  events: AsyncIterable<Anthropic.RawMessageStreamEvent>,
-  exchange: Exchange,
-): Promise<Received> {
-  const spentBefore = exchange.usage;
-  const argumentsOf: Received["argumentsOf"] = new Map();
-  const blocks = new Map<number, Anthropic.ContentBlock>();
-  let message: Anthropic.Message | undefined;
-  let isComplete = false;
+/** A message as it arrives. Arguments stay text, since the SDK's own parser completes ones that were cut off. */
+export class Incoming {
+  private readonly exchange: Exchange;
+  private readonly spentBefore: Usage;
+  private readonly blocks = new Map<number, { block: Anthropic.ContentBlock; json: string }>();
+  private message: Anthropic.Message | undefined;
+  private isComplete = false;
 
-  for await (const event of events) {
-    exchange.alive();
+  constructor(exchange: Exchange) {
+    this.exchange = exchange;
+    this.spentBefore = exchange.usage;
+  }
+
+  add(event: Anthropic.RawMessageStreamEvent): void {
+    const { exchange, blocks, message } = this;
     if (event.type === "content_block_delta") {
-      const block = blocks.get(event.index);
-      if (!block) continue;
-      const { delta } = event;
-      if (delta.type === "input_json_delta")
-        argumentsOf.set(block, (argumentsOf.get(block) ?? "") + delta.partial_json);
-      extend(block, delta, exchange);
+      const open = blocks.get(event.index);
+      if (!open) return;
+      if (event.delta.type === "input_json_delta") open.json += event.delta.partial_json;
+      extend(open.block, event.delta, exchange);
     } else if (event.type === "content_block_start") {
       const block = event.content_block;
-      blocks.set(event.index, block);
+      blocks.set(event.index, { block, json: "" });
       if (block.type === "text") exchange.emit({ type: "text", text: block.text });
       if (block.type === "tool_use") exchange.emit({ type: "tool_call_start", id: block.id, name: block.name });
     } else if (event.type === "message_start") {
       // The event can repeat. One for another message means that a proxy has spliced two responses.
       if (message && message.id !== event.message.id && blocks.size > 0) throw exchange.endedEarly();
-      message = event.message;
-      exchange.usage = addUsage(spentBefore, usageOf(message.usage ?? {}));
+      this.message = event.message;
+      exchange.usage = addUsage(this.spentBefore, usageOf(event.message.usage ?? {}));
     } else if (event.type === "message_delta" && message) {
       // Its counts are totals so far, or null where they have not changed.
       const usage: Record<string, unknown> = { ...message.usage };
       for (const [name, count] of Object.entries(event.usage ?? {})) usage[name] = count ?? usage[name];
       Object.assign(message, event.delta, { usage });
-      exchange.usage = addUsage(spentBefore, usageOf(message.usage));
+      exchange.usage = addUsage(this.spentBefore, usageOf(message.usage));
     } else if (event.type === "message_stop") {
-      isComplete = true;
+      this.isComplete = true;
     }
   }
-  if (!message || !isComplete) throw exchange.endedEarly();
 
-  for (const [block, text] of argumentsOf) if ("input" in block) block.input = parseObject(text) ?? block.input;
-  message.content.push(...blocks.values());
-  return { message, argumentsOf };
+  /** Adds the message's content to the `parts` of a reply, and gives the whole message. */
+  finish(parts: ReplyPart[]): Anthropic.Message {
+    const { message } = this;
+    if (!message || !this.isComplete) throw this.exchange.endedEarly();
+    for (const block of message.content) parts.push(partOf(block, ""));
+    for (const { block, json } of this.blocks.values()) {
+      if (json && "input" in block) block.input = parseObject(json) ?? block.input;
+      message.content.push(block);
+      parts.push(partOf(block, json));
+    }
+    return message;
+  }
 }
 
-function partOf(block: Anthropic.ContentBlock, { argumentsOf }: Received): ReplyPart {
+function partOf(block: Anthropic.ContentBlock, json: string): ReplyPart {
   switch (block.type) {
     case "text": {
       const isCited = block.citations?.length && !isBlank(block.text);
@@ -90,10 +93,13 @@ function partOf(block: Anthropic.ContentBlock, { argumentsOf }: Received): Reply
         text: block.thinking,
         signed: block.signature ? { signature: block.signature } : undefined,
       };
-    case "tool_use": {
-      const written = argumentsOf.get(block) || JSON.stringify(block.input ?? {});
-      return { type: "tool_call", id: block.id, name: block.name, arguments: written };
-    }
+    case "tool_use":
+      return {
+        type: "tool_call",
+        id: block.id,
+        name: block.name,
+        arguments: json || JSON.stringify(block.input ?? {}),
+      };
     default:
       // Redacted thinking, and the work of tools that run at the provider.
       return { type: "thinking", text: "", signed: { block: JSON.stringify(block) } };
@@ -110,9 +116,8 @@ const stopReasons: Record<string, StopReason | undefined> = {
   refusal: "refusal",
 };
 
-/** One reply from the messages of a turn. There are several when the provider paused it. */
-export function toReply(pieces: Received[], exchange: Exchange): Reply {
-  const { message } = pieces.at(-1)!;
+/** The reply that ends with `message`. It has the parts of several when the provider paused the turn. */
+export function toReply(message: Anthropic.Message, parts: ReplyPart[], exchange: Exchange): Reply {
   const reason = message.stop_reason ?? "end_turn";
   // Only the beta's types name this reason.
   if ((reason as string) === "server_timeout") throw exchange.endedEarly();
@@ -120,7 +125,7 @@ export function toReply(pieces: Received[], exchange: Exchange): Reply {
     throw exchange.failure({ message: "the reply did not fit its schema (schema_enforcement_failed)" });
   }
   return {
-    parts: pieces.flatMap((piece) => piece.message.content.map((block) => partOf(block, piece))),
+    parts,
     stopReason: reason in stopReasons ? stopReasons[reason] : "unknown",
     detail: message.stop_details?.explanation ?? reason,
     id: message.id,

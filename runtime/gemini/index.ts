@@ -39,7 +39,8 @@ export function gemini(options: GeminiOptions): Model {
   async function send({ models }: Client, body: Body, exchange: Exchange): Promise<Reply> {
     const frames = new Frames(exchange);
     // Left to itself, the SDK continues a turn without limit, and hides what each request cost.
-    const config = Object.assign({}, body.config, transport(exchange, body.config), { automaticContinuation: false });
+    const config: GenerateContentConfig = Object.assign({}, body.config, transport(exchange, body.config));
+    config.automaticContinuation = false;
     for (let continued = 0; ; continued++) {
       const request = { ...body, config };
       if (exchange.isHeard) for await (const frame of await models.generateContentStream(request)) frames.add(frame);

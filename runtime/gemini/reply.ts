@@ -16,15 +16,19 @@ function usageOf(counts: GenerateContentResponseUsageMetadata): Partial<Usage> {
 function addPart(parts: Part[], part: Part): void {
   const last = parts.at(-1);
   const isMoreText = part.text !== undefined && last?.text !== undefined && !part.thought === !last.thought;
-  if (isMoreText && !last.thoughtSignature && !part.thoughtSignature) last.text += part.text!;
+  if (part.functionCall) parts.push(part);
+  else if (isMoreText && !last.thoughtSignature && !part.thoughtSignature) last.text += part.text!;
   else if (part.text !== "" || part.thoughtSignature) parts.push({ ...part });
 }
+
+const signedOf = ({ thoughtSignature }: Part) => (thoughtSignature ? { thoughtSignature } : undefined);
 
 /** Gathers the frames of a turn. A response that is not streamed is a single frame. */
 export class Frames {
   private readonly exchange: Exchange;
   private readonly parts: Part[] = [];
-  private readonly callIds = new Map<object, string>();
+  /** The calls among `parts`, in order. */
+  private readonly calls: ReplyPart[] = [];
   private spentBefore: Usage;
   private last: GenerateContentResponse | undefined;
 
@@ -45,9 +49,18 @@ export class Frames {
       if (text) exchange.emit({ type: thought ? "thinking" : "text", text });
       if (!call) continue;
       const id = call.id || newCallId();
-      this.callIds.set(call, id);
-      exchange.emit({ type: "tool_call_start", id, name: call.name ?? "" });
-      exchange.emit({ type: "tool_call_delta", id, text: JSON.stringify(call.args ?? {}) });
+      const name = call.name ?? "";
+      const json = JSON.stringify(call.args ?? {});
+      this.calls.push({
+        type: "tool_call",
+        id,
+        name,
+        arguments: json,
+        own: call.id ? {} : undefined,
+        signed: signedOf(part),
+      });
+      exchange.emit({ type: "tool_call_start", id, name });
+      exchange.emit({ type: "tool_call_delta", id, text: json });
     }
   }
 
@@ -69,6 +82,7 @@ export class Frames {
     const parts = this.parts.map((part) => this.replyPart(part));
     const reply: Reply = { parts, detail, id: raw.responseId, model: raw.modelVersion, raw };
 
+    if (detail === "STOP") return reply;
     if (raw.promptFeedback?.blockReason || blocked.test(detail ?? ""))
       return { ...reply, stopReason: "content_filter" };
     if (detail === "MAX_TOKENS" || detail === "CONTINUATION") return { ...reply, stopReason: "max_tokens" };
@@ -79,14 +93,9 @@ export class Frames {
   }
 
   private replyPart(part: Part): ReplyPart {
-    const { text, thought, functionCall: call, thoughtSignature } = part;
-    const signed = thoughtSignature ? { thoughtSignature } : undefined;
-    if (call) {
-      const { name = "", args = {} } = call;
-      const own = call.id ? {} : undefined;
-      return { type: "tool_call", id: this.callIds.get(call)!, name, arguments: JSON.stringify(args), own, signed };
-    }
-    if (text !== undefined) return { type: thought ? "thinking" : "text", text, signed };
+    const { text, thought } = part;
+    if (part.functionCall) return this.calls.shift()!;
+    if (text !== undefined) return { type: thought ? "thinking" : "text", text, signed: signedOf(part) };
     // The work of tools that run at the provider.
     return { type: "thinking", text: "", signed: { part: JSON.stringify(part) } };
   }

@@ -8,7 +8,7 @@ import type {
   ThinkingLevel,
 } from "@google/genai";
 import type { ModelRequest, Thinking, ToolChoice } from "../agent/index.ts";
-import { translatedOnce, type Prompt } from "../model/index.ts";
+import { systemText, translatedOnce, type Prompt } from "../model/index.ts";
 import { geminiOutput, geminiTool } from "../tool/index.ts";
 import { toContents } from "./contents.ts";
 
@@ -52,7 +52,7 @@ export function toBody(model: string, { system, turns, output }: Prompt, request
   const { tools, toolChoice, maxTokens, thinking } = request;
   const config: GenerateContentConfig = {};
   if (output) Object.assign(config, outputFormat(output));
-  if (system.length > 0) config.systemInstruction = system.map((block) => block.text).join("");
+  if (system.length > 0) config.systemInstruction = systemText(system);
   if (tools.length > 0) config.tools = [{ functionDeclarations: tools.map(toolEntry) }];
   if (tools.length > 0 && toolChoice) config.toolConfig = { functionCallingConfig: callingConfig(toolChoice) };
   if (maxTokens !== undefined) config.maxOutputTokens = maxTokens;

@@ -1,8 +1,16 @@
 // What the provider adapters share. Each supplies only its wire format.
-import { AgentError, type Capabilities, type Model, type ModelRequest, type ModelResponse } from "../agent/index.ts";
+import {
+  AgentError,
+  type AssistantMessage,
+  type Capabilities,
+  type Model,
+  type ModelRequest,
+  type ModelResponse,
+  type Usage,
+} from "../agent/index.ts";
 import { SchemaError } from "../tool/index.ts";
 import { Exchange } from "./exchange.ts";
-import { prepare } from "./prompt.ts";
+import { Prepared } from "./prompt.ts";
 import { localFailure, providerError, type Failure } from "./provider-errors.ts";
 import { retry } from "./retry.ts";
 import type { Prompt, Recipient, Reply } from "./turns.ts";
@@ -53,13 +61,16 @@ function refusedReasoning(error: unknown): boolean {
 }
 
 /** Throws for a reply that is no answer. What did arrive is `cause.response`, hidden from logs. */
-function demandAnswer(provider: string, response: ModelResponse, { stopReason, detail }: Reply, exchange: Exchange) {
-  if (stopReason !== "max_tokens" && stopReason !== "refusal" && stopReason !== "content_filter") return;
+function responseOf(provider: string, reply: Reply, message: AssistantMessage, usage: Usage): ModelResponse {
+  const { parts, detail, id, model, raw } = reply;
+  const stopReason = reply.stopReason ?? (parts.some(({ type }) => type === "tool_call") ? "tool_use" : "end_turn");
+  const response = { message, stopReason, usage, id, model, raw };
+  if (stopReason !== "max_tokens" && stopReason !== "refusal" && stopReason !== "content_filter") return response;
   const isCut = stopReason === "max_tokens";
   const problem = isCut ? "the answer was cut off by the token limit" : "the model refused to answer";
   throw new AgentError(isCut ? "truncated" : "refusal", `${provider}: ${problem}${detail ? ` (${detail})` : ""}`, {
     provider,
-    usage: exchange.usage,
+    usage,
     cause: Object.defineProperty({ stopReason }, "response", { value: response }),
   });
 }
@@ -90,46 +101,44 @@ export function createAdapter<Client, Body, Sdk>(
     }
   }
 
-  async function call<Result>(request: ModelRequest, talk: (client: Client, exchange: Exchange) => Promise<Result>) {
+  const read = (thrown: unknown) => protocol.readError(thrown) ?? localFailure(thrown);
+
+  async function generate(request: ModelRequest, replayReasoning: boolean): Promise<ModelResponse> {
+    const prompt = new Prepared(request, protocol, replayReasoning);
+    const body = bodyOf(prompt, request);
     client ??= await connect(protocol);
     const exchange = new Exchange(provider, request, idleTimeoutMs);
     try {
       exchange.alive();
-      const result = await talk(client, exchange);
+      const reply = await protocol.send(client, body, exchange);
       exchange.alive();
-      return result;
-    } catch (error) {
-      throw exchange.explain(error, (thrown) => protocol.readError(thrown) ?? localFailure(thrown));
-    } finally {
-      exchange.end();
-    }
-  }
-
-  async function generate(request: ModelRequest, replayReasoning: boolean): Promise<ModelResponse> {
-    const { prompt, toMessage } = prepare(request, protocol, replayReasoning);
-    const body = bodyOf(prompt, request);
-    try {
-      return await call(request, async (client, exchange) => {
-        const reply = await protocol.send(client, body, exchange);
-        const { parts, id, model, raw } = reply;
-        const stopReason =
-          reply.stopReason ?? (parts.some(({ type }) => type === "tool_call") ? "tool_use" : "end_turn");
-        const response = { message: toMessage(parts), stopReason, usage: exchange.usage, id, model, raw };
-        demandAnswer(provider, response, reply, exchange);
-        return response;
-      });
-    } catch (error) {
+      return responseOf(provider, reply, prompt.toMessage(reply.parts), exchange.usage);
+    } catch (thrown) {
+      const error = exchange.explain(thrown, read);
       const sentReasoning = prompt.turns.some((turn) => "parts" in turn && turn.parts.some((part) => part.signed));
       if (sentReasoning && refusedReasoning(error)) return generate(request, false);
       throw error;
+    } finally {
+      exchange.end();
     }
   }
 
   const model: Model = { provider, id, capabilities, generate: (request) => generate(request, true) };
   if (count) {
     model.countTokens = async (request) => {
-      const body = bodyOf(prepare(request, protocol, true).prompt, request);
-      return call(request, (client, exchange) => count(client, body, exchange));
+      const body = bodyOf(new Prepared(request, protocol, true), request);
+      client ??= await connect(protocol);
+      const exchange = new Exchange(provider, request, idleTimeoutMs);
+      try {
+        exchange.alive();
+        const tokens = await count(client, body, exchange);
+        exchange.alive();
+        return tokens;
+      } catch (thrown) {
+        throw exchange.explain(thrown, read);
+      } finally {
+        exchange.end();
+      }
     };
   }
   return retry(model);

@@ -9,19 +9,16 @@ export function newCallId(): string {
 }
 
 /**
- * Gives each call an id that is legal and that no earlier call has. An id depends only on the calls before it,
+ * An id that is legal and not among those `taken`, which it joins. It depends only on the calls before it,
  * so a growing conversation keeps its prompt cache and its signatures.
  */
-export function callIdMapper(): (id: string, isLegal: boolean) => string {
-  const taken = new Set<string>();
-  return (id, isLegal) => {
-    let mapped = id;
-    if (!isLegal || taken.has(id)) {
-      const hash = new Hash().add(String(taken.size));
-      do mapped = hash.add(id).toString().slice(-9);
-      while (taken.has(mapped));
-    }
-    taken.add(mapped);
-    return mapped;
-  };
+export function uniqueCallId(id: string, isLegal: boolean, taken: Set<string>): string {
+  let mapped = id;
+  if (!isLegal || taken.has(id)) {
+    const hash = new Hash().add(String(taken.size));
+    do mapped = hash.add(id).toString().slice(-9);
+    while (taken.has(mapped));
+  }
+  taken.add(mapped);
+  return mapped;
 }

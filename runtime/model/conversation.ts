@@ -7,8 +7,8 @@ import {
   type Message,
   type ToolMessage,
 } from "../agent/index.ts";
-import type { ContentPart } from "../tool/index.ts";
-import { callIdMapper } from "./call-ids.ts";
+import type { ContentPart, DocumentPart, ImagePart } from "../tool/index.ts";
+import { uniqueCallId } from "./call-ids.ts";
 import type { Fingerprints } from "./fingerprint.ts";
 import { inlined, isBlank, sendableCall, wellFormed } from "./sendable.ts";
 import type { NativeData, Recipient, SentCall, SentPart, Turn, UserTurn } from "./turns.ts";
@@ -18,83 +18,71 @@ const emptyTurn = (): UserTurn => ({ role: "user", results: [], content: [], not
 
 /** Without `fingerprints`, no signed reasoning is replayed. */
 export function toTurns(messages: readonly Message[], to: Recipient, fingerprints: Fingerprints | undefined): Turn[] {
-  const { provider, capabilities } = to;
-  const turns: Turn[] = [];
-  const mapCallId = callIdMapper();
+  const conversation = new Conversation(to, fingerprints);
   const lastAnswer = messages.findLastIndex((message) => message.role === "assistant");
-  let open = emptyTurn();
-  let waiting: { id: string; call: SentCall; index: number }[] = [];
+  for (let index = 0; index < messages.length; index++) {
+    const message = messages[index]!;
+    if (message.role === "assistant") conversation.addAnswer(message, index);
+    else if (message.role === "tool") conversation.addResults(message, index);
+    else if (message.role === "system") conversation.addNote(message.content);
+    else conversation.addContent(message.content, index > lastAnswer ? index : undefined);
+  }
+  conversation.closeUserTurn();
+  return conversation.turns;
+}
 
-  function refuse(index: number, problem: string): never {
-    throw new AgentError("invalid_request_error", `${provider}: messages[${index}] ${problem}`, { provider });
+// Not closures: V8 drops the optimized code of short-lived ones at each full collection.
+class Conversation {
+  readonly turns: Turn[] = [];
+  private readonly to: Recipient;
+  private readonly fingerprints: Fingerprints | undefined;
+  private readonly callIds = new Set<string>();
+  private open = emptyTurn();
+  private waiting: { id: string; call: SentCall; index: number }[] = [];
+
+  constructor(to: Recipient, fingerprints: Fingerprints | undefined) {
+    this.to = to;
+    this.fingerprints = fingerprints;
   }
 
-  /** Media that the model cannot read is an error in a new message. In history, a mention takes its place. */
-  function contentOf(content: string | ContentPart[], newAt?: number): ContentPart[] {
-    const parts: ContentPart[] = [];
-    for (const part of partsOf(content)) {
-      if (part.type === "text") {
-        if (!isBlank(part.text)) parts.push(text(wellFormed(part.text)));
-        continue;
-      }
-      const media = { ...part, source: inlined(part.source) };
-      if (media.type === "document" && media.title) media.title = wellFormed(media.title);
-      if (capabilities[`${media.type}s`] !== false && to.takesMedia?.(media) !== false) {
-        parts.push(media);
-        continue;
-      }
-      const kind = `${media.type} (${media.source.type === "url" ? "given by URL" : media.source.mediaType})`;
-      if (newAt !== undefined) refuse(newAt, `has an attached ${kind} that ${to.id} cannot read`);
-      parts.push(text(`[An attached ${kind} is left out, because you cannot read it.]`));
-    }
-    return parts;
+  /** `newAt` is the index of a message that the model has yet to answer. */
+  addContent(content: string | ContentPart[], newAt: number | undefined): void {
+    for (const part of this.contentOf(content, newAt)) this.open.content.push(part);
   }
 
-  function addResults({ content: results }: ToolMessage, index: number): void {
+  addResults({ content: results }: ToolMessage, index: number): void {
     for (const result of results) {
-      const next = waiting.shift();
+      const next = this.waiting.shift();
       if (next?.id !== result.id)
-        refuse(index, `has a result for "${result.id}", which is not the next unanswered call`);
-      const content = contentOf(result.content);
+        this.refuse(index, `has a result for "${result.id}", which is not the next unanswered call`);
+      const content = this.contentOf(result.content, undefined);
       if (result.isError && content.length === 0) content.push(text("The tool failed."));
-      open.results.push({ call: next.call, content, isError: result.isError ?? false });
+      this.open.results.push({ call: next.call, content, isError: result.isError ?? false });
     }
   }
 
-  function addNote(note: string): void {
+  addNote(note: string): void {
     if (isBlank(note)) return;
-    if (capabilities.systemNotes) open.notes.push(wellFormed(note));
-    else open.content.push(text(`<operator-note>\n${wellFormed(note)}\n</operator-note>`));
+    if (this.to.capabilities.systemNotes) this.open.notes.push(wellFormed(note));
+    else this.open.content.push(text(`<operator-note>\n${wellFormed(note)}\n</operator-note>`));
   }
 
-  function closeUserTurn(): void {
-    const [unanswered] = waiting;
-    if (unanswered) refuse(unanswered.index, `has a call, "${unanswered.id}", with no result after it`);
-    // Providers want something to answer, and refuse to start or end on their own words.
-    if (open.results.length + open.content.length === 0) open.content.push(text("Continue."));
-    turns.push(open);
-    open = emptyTurn();
-  }
-
-  function nativeOf({ native }: AssistantPart): NativeData | undefined {
-    const data = native?.data as NativeData | undefined;
-    return data?.api === to.api && native?.model === to.id ? data : undefined;
-  }
-
-  function addAnswer(message: AssistantMessage, index: number): void {
+  addAnswer(message: AssistantMessage, index: number): void {
+    const { to, fingerprints } = this;
     const written: AssistantPart[] = partsOf(message.content);
-    let fingerprint: string | undefined;
-    for (const part of written) fingerprint ??= nativeOf(part)?.fingerprint;
+    let fingerprint: number | undefined;
+    for (const part of written) fingerprint ??= this.nativeOf(part)?.fingerprint;
     const isIntact = fingerprint !== undefined && fingerprint === fingerprints?.at(index);
     if (isIntact) fingerprints?.markReplayed();
 
     const parts: SentPart[] = [];
-    const calls: typeof waiting = [];
+    const calls: typeof this.waiting = [];
     for (const part of written) {
-      const own = nativeOf(part)?.own;
-      const signed = isIntact ? nativeOf(part)?.signed : undefined;
+      const native = this.nativeOf(part);
+      const own = native?.own;
+      const signed = isIntact ? native?.signed : undefined;
       if (part.type === "tool_call") {
-        const id = mapCallId(part.id, to.takesCallId(part.id, own !== undefined));
+        const id = uniqueCallId(part.id, to.takesCallId(part.id, own !== undefined), this.callIds);
         const { name, input, json } = sendableCall(part);
         const call = { type: part.type, id, name, arguments: json, input, own, signed };
         parts.push(call);
@@ -106,17 +94,46 @@ export function toTurns(messages: readonly Message[], to: Recipient, fingerprint
     // Reasoning that led to nothing is refused.
     while (parts.at(-1)?.type === "thinking") parts.pop();
     if (parts.length === 0) return;
-    closeUserTurn();
-    turns.push({ role: "assistant", parts });
-    waiting = calls;
+    this.closeUserTurn();
+    this.turns.push({ role: "assistant", parts });
+    this.waiting = calls;
   }
 
-  messages.forEach((message, index) => {
-    if (message.role === "assistant") addAnswer(message, index);
-    else if (message.role === "tool") addResults(message, index);
-    else if (message.role === "system") addNote(message.content);
-    else open.content.push(...contentOf(message.content, index > lastAnswer ? index : undefined));
-  });
-  closeUserTurn();
-  return turns;
+  closeUserTurn(): void {
+    const { open } = this;
+    const unanswered = this.waiting[0];
+    if (unanswered) this.refuse(unanswered.index, `has a call, "${unanswered.id}", with no result after it`);
+    // Providers want something to answer, and refuse to start or end on their own words.
+    if (open.results.length + open.content.length === 0) open.content.push(text("Continue."));
+    this.turns.push(open);
+    this.open = emptyTurn();
+  }
+
+  private contentOf(content: string | ContentPart[], newAt: number | undefined): ContentPart[] {
+    if (typeof content === "string") return isBlank(content) ? [] : [text(wellFormed(content))];
+    return content.flatMap((part) =>
+      part.type === "text" ? this.contentOf(part.text, newAt) : this.mediaOf(part, newAt),
+    );
+  }
+
+  /** Media that the model cannot read is an error in a new message. In history, a mention takes its place. */
+  private mediaOf(part: ImagePart | DocumentPart, newAt: number | undefined): ContentPart {
+    const { to } = this;
+    const media = { ...part, source: inlined(part.source) };
+    if (media.type === "document" && media.title) media.title = wellFormed(media.title);
+    if (to.capabilities[`${media.type}s`] !== false && to.takesMedia?.(media) !== false) return media;
+    const kind = `${media.type} (${media.source.type === "url" ? "given by URL" : media.source.mediaType})`;
+    if (newAt !== undefined) this.refuse(newAt, `has an attached ${kind} that ${to.id} cannot read`);
+    return text(`[An attached ${kind} is left out, because you cannot read it.]`);
+  }
+
+  private nativeOf({ native }: AssistantPart): NativeData | undefined {
+    const data = native?.data as NativeData | undefined;
+    return data?.api === this.to.api && native?.model === this.to.id ? data : undefined;
+  }
+
+  private refuse(index: number, problem: string): never {
+    const { provider } = this.to;
+    throw new AgentError("invalid_request_error", `${provider}: messages[${index}] ${problem}`, { provider });
+  }
 }

@@ -1,57 +1,70 @@
 // Providers bind signed reasoning to everything that came before it, and refuse it once any of that has changed.
-import { partsOf, type AssistantPart, type Message, type ToolResultPart } from "../agent/index.ts";
+import type { AssistantPart, Message, ModelRequest, SystemBlock, ToolResultPart } from "../agent/index.ts";
 import type { ContentPart, Described } from "../tool/index.ts";
 import { Hash } from "./hash.ts";
-import { memoized, sendableCall } from "./sendable.ts";
+import { memoized, TextMemo } from "./memo.ts";
+import { sendableCall } from "./sendable.ts";
+import type { Recipient } from "./turns.ts";
+
+type Part = AssistantPart | ContentPart | ToolResultPart;
 
 /** Reads members by name, because stores such as Postgres `jsonb` reorder them. */
-function addPart(hash: Hash, part: AssistantPart | ContentPart | ToolResultPart): void {
-  hash.add(part.type).add("native" in part && part.native ? "native" : "");
+function addTexts(texts: string[], content: string | Part[]): string[] {
+  if (typeof content === "string") texts.push("text", "", content);
+  else for (const part of content) addPart(texts, part);
+  return texts;
+}
+
+function addPart(texts: string[], part: Part): void {
+  texts.push(part.type, (part as AssistantPart).native ? "native" : "");
   switch (part.type) {
     case "text":
     case "thinking":
-      hash.add(part.text);
+      texts.push(part.text);
       break;
     case "tool_call":
-      hash.add(part.id).add(part.name).add(sendableCall(part).json);
+      texts.push(part.id, part.name, sendableCall(part).json);
       break;
     case "tool_result":
-      hash.add(part.id).add(part.isError ? "error" : "");
-      for (const inner of partsOf(part.content)) addPart(hash, inner);
+      texts.push(part.id, part.isError ? "error" : "");
+      addTexts(texts, part.content);
       break;
     default:
-      hash.add(part.source.type === "url" ? part.source.url : part.source.data).add(part.source.mediaType ?? "");
-      if (part.type === "document") hash.add(part.title ?? "");
+      texts.push(part.source.type === "url" ? part.source.url : part.source.data, part.source.mediaType ?? "");
+      if (part.type === "document") texts.push(part.title ?? "");
   }
 }
 
-const digestOfMessage = memoized((message: Message) => {
-  const hash = new Hash().add(message.role);
-  for (const part of partsOf<AssistantPart | ContentPart | ToolResultPart>(message.content)) addPart(hash, part);
-  return hash.toString();
+const digests = new TextMemo((texts: readonly string[]) => {
+  const hash = new Hash();
+  for (const text of texts) hash.add(text);
+  return hash;
 });
 
+const digestOfMessage = (message: Message) => digests.get(message, addTexts([message.role], message.content));
+
 const digestOfTool = memoized(({ name, description, schema }: Described) =>
-  new Hash().add(JSON.stringify([name, description, schema])).toString(),
+  new Hash().add(JSON.stringify([name, description, schema])),
 );
 
-/** Fingerprints a conversation from its start, reading each message once, and only when a signature needs it. */
+/** Fingerprints a request's conversation from its start, and only as far as a signature needs. */
 export class Fingerprints {
-  private readonly settings: readonly string[];
-  private readonly tools: readonly Described[];
-  private readonly messages: readonly Message[];
+  private readonly request: ModelRequest;
+  private readonly system: readonly SystemBlock[];
+  private readonly to: Recipient;
   private hash: Hash | undefined;
   private read = 0;
 
-  constructor(settings: readonly string[], tools: readonly Described[], messages: readonly Message[]) {
-    this.settings = settings;
-    this.tools = tools;
-    this.messages = messages;
+  /** `system` is the system prompt as it is sent. */
+  constructor(request: ModelRequest, system: readonly SystemBlock[], to: Recipient) {
+    this.request = request;
+    this.system = system;
+    this.to = to;
   }
 
   /** The fingerprint of the conversation up to and including a message. Indexes must not go down. */
-  at(index: number): string {
-    return this.hashOfFirst(index + 1).toString();
+  at(index: number): number {
+    return this.hashOfFirst(index + 1).toNumber();
   }
 
   /** Records that the last message read is sent with its reasoning, to which later reasoning is then bound. */
@@ -60,16 +73,23 @@ export class Fingerprints {
   }
 
   /** What `at` will give for the reply to this conversation, for as long as nothing changes. Call it last. */
-  ofReply(reply: Message): string {
-    return this.hashOfFirst(this.messages.length).add(digestOfMessage(reply)).toString();
+  ofReply(reply: Message): number {
+    return this.hashOfFirst(this.request.messages.length).join(digestOfMessage(reply)).toNumber();
   }
 
   private hashOfFirst(count: number): Hash {
-    const hash = (this.hash ??= [...this.settings, ...this.tools.map(digestOfTool)].reduce(
-      (start, text) => start.add(text),
-      new Hash(),
-    ));
-    for (; this.read < count; this.read++) hash.add(digestOfMessage(this.messages[this.read]!));
+    const hash = (this.hash ??= this.hashOfSettings());
+    for (; this.read < count; this.read++) hash.join(digestOfMessage(this.request.messages[this.read]!));
+    return hash;
+  }
+
+  private hashOfSettings(): Hash {
+    // These capabilities change how earlier messages are sent.
+    const { systemNotes, images, documents } = this.to.capabilities;
+    const texts = [this.to.id, String(systemNotes), String(images), String(documents)];
+    for (const block of this.system) texts.push(block.text);
+    const hash = new Hash().join(digests.get(this.request.system, texts));
+    for (const tool of this.request.tools) hash.join(digestOfTool(tool));
     return hash;
   }
 }

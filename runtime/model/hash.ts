@@ -1,13 +1,25 @@
 /** A quick 64-bit hash of a sequence of strings. It notices edits; it is no defence against forgery. */
 export class Hash {
-  private low = 0x811c9dc5;
-  private high = 0x9e3779b9;
+  private low = 0x011c9dc5;
+  private high = 0x1e3779b9;
 
   add(text: string): this {
     for (let index = 0; index < text.length; index++) this.mix(text.charCodeAt(index));
     // No character has this value, so "a", "b" differs from "ab".
     this.mix(0x10000);
     return this;
+  }
+
+  /** Adds all that another hash has read. */
+  join(other: Hash): this {
+    this.mix(other.low);
+    this.mix(other.high);
+    return this;
+  }
+
+  /** 48 of the bits: fifteen digits, which no store rounds. */
+  toNumber(): number {
+    return (this.high >>> 0) * 0x10000 + (this.low >>> 16);
   }
 
   /** Fourteen letters and digits. */

@@ -8,5 +8,15 @@ export { createAdapter, type AdapterOptions, type Protocol } from "./adapter.ts"
 export { newCallId, portableCallId } from "./call-ids.ts";
 export type { Exchange } from "./exchange.ts";
 export type { Failure } from "./provider-errors.ts";
-export { isBlank, joinedText, parseObject, plainTextOf, sendableName, translatedOnce } from "./sendable.ts";
+export { isUnwrapped, readEvents } from "./server-events.ts";
+export {
+  isBlank,
+  joinedText,
+  parseObject,
+  plainTextOf,
+  sendableName,
+  soleText,
+  systemText,
+  translatedOnce,
+} from "./sendable.ts";
 export type { AssistantTurn, Prompt, Reply, ReplyPart, SentPart, SentResult, Turn, UserTurn } from "./turns.ts";

@@ -5,16 +5,18 @@ import {
   type ModelRequest,
   type SystemBlock,
 } from "../agent/index.ts";
+import type { Described } from "../tool/index.ts";
 import { toTurns } from "./conversation.ts";
 import { Fingerprints } from "./fingerprint.ts";
 import { isBlank, wellFormed } from "./sendable.ts";
-import type { NativeData, Prompt, Recipient, ReplyPart } from "./turns.ts";
+import type { NativeData, Prompt, Recipient, ReplyPart, Turn } from "./turns.ts";
 
 /** Joins the blocks between cache breakpoints, so that none is blank and no provider puts anything between them. */
 function joinSystem(blocks: readonly SystemBlock[]): SystemBlock[] {
   const joined: SystemBlock[] = [];
   let text = "";
-  for (const [index, block] of blocks.entries()) {
+  for (let index = 0; index < blocks.length; index++) {
+    const block = blocks[index]!;
     text += block.text;
     if (isBlank(text) || !(block.cache || index === blocks.length - 1)) continue;
     joined.push({ text: wellFormed(text), cache: block.cache });
@@ -28,44 +30,44 @@ function plainPart(part: ReplyPart): AssistantPart {
   return { type: part.type, id: part.id, name: part.name, arguments: part.arguments };
 }
 
-export interface Prepared {
-  prompt: Prompt;
+/** A request made acceptable to one model. */
+export class Prepared implements Prompt {
+  readonly system: SystemBlock[];
+  readonly turns: Turn[];
+  readonly output: Described | undefined;
+  private readonly to: Recipient;
+  private readonly fingerprints: Fingerprints;
+
+  constructor(request: ModelRequest, to: Recipient, replayReasoning: boolean) {
+    const { system, messages, tools, output } = request;
+    const isNative =
+      to.capabilities.structuredOutput !== false && (tools.length === 0 || to.takesOutputWithTools !== false);
+    this.to = to;
+    this.output = isNative ? output : undefined;
+    this.system = joinSystem(output && !isNative ? [...system, { text: `\n\n${schemaInstruction(output)}` }] : system);
+    this.fingerprints = new Fingerprints(request, this.system, to);
+    this.turns = toTurns(messages, to, replayReasoning ? this.fingerprints : undefined);
+  }
+
   /** Makes the message to store from the reply to this prompt. */
-  toMessage(parts: ReplyPart[]): AssistantMessage;
-}
-
-export function prepare(request: ModelRequest, to: Recipient, replayReasoning: boolean): Prepared {
-  const { messages, tools, output } = request;
-  const { structuredOutput, systemNotes, images, documents } = to.capabilities;
-  const isNative = structuredOutput !== false && (tools.length === 0 || to.takesOutputWithTools !== false);
-  const system = joinSystem(
-    output && !isNative ? [...request.system, { text: `\n\n${schemaInstruction(output)}` }] : request.system,
-  );
-
-  // These capabilities change how earlier messages are sent.
-  const settings = [to.id, `${systemNotes} ${images} ${documents}`, ...system.map((block) => block.text)];
-  const fingerprints = new Fingerprints(settings, tools, messages);
-  const turns = toTurns(messages, to, replayReasoning ? fingerprints : undefined);
-
-  function toMessage(parts: ReplyPart[]): AssistantMessage {
+  toMessage(parts: ReplyPart[]): AssistantMessage {
+    const { api, provider, id: model } = this.to;
+    const message = { role: "assistant" as const, content: [] as AssistantPart[] };
     let firstSigned: NativeData | undefined;
-    const content = parts.map((part) => {
+    for (const part of parts) {
       const { own, signed } = part;
       const stored = plainPart(part);
-      if (!own && !signed) return stored;
-      const data: NativeData = { api: to.api };
+      message.content.push(stored);
+      if (!own && !signed) continue;
+      const data: NativeData = { api };
       if (own) data.own = own;
       if (signed) {
         data.signed = signed;
         firstSigned ??= data;
       }
-      stored.native = { provider: to.provider, model: to.id, data };
-      return stored;
-    });
-    const message: AssistantMessage = { role: "assistant", content };
-    if (firstSigned) firstSigned.fingerprint = fingerprints.ofReply(message);
+      stored.native = { provider, model, data };
+    }
+    if (firstSigned) firstSigned.fingerprint = this.fingerprints.ofReply(message);
     return message;
   }
-
-  return { prompt: { system, turns, output: isNative ? output : undefined }, toMessage };
 }

@@ -27,9 +27,10 @@ export interface RetryBudget {
 
 // On the request, it reaches an adapter's own `retry` even through wrappers that users write.
 const budgetKey = Symbol.for("agentflow.retry");
+type Budgeted = ModelRequest & { [budgetKey]?: RetryBudget };
 
 export function budgetOf(request: ModelRequest): RetryBudget | undefined {
-  return (request as { [budgetKey]?: RetryBudget })[budgetKey];
+  return (request as Budgeted)[budgetKey];
 }
 
 /** Repeats a call that failed with a retryable error. The outermost `retry` switches off any inside it. */
@@ -48,7 +49,7 @@ export function retry(model: Model, policy: RetryPolicy = {}): Model {
   async function generate(request: ModelRequest): Promise<ModelResponse> {
     const attempts = new Attempts(request);
     const budget: RetryBudget = { forgiven: false, maxRetryAfterMs };
-    Object.assign(attempts.request, { [budgetKey]: budget });
+    (attempts.request as Budgeted)[budgetKey] = budget;
     try {
       for (let retries = 0; ; budget.forgiven = false) {
         try {

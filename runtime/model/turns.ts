@@ -13,7 +13,7 @@ export interface WithNative {
 }
 
 /** How a part's `native.data` keeps the two. */
-export type NativeData = { api: string; own?: NativeFields; signed?: NativeFields; fingerprint?: string };
+export type NativeData = { api: string; own?: NativeFields; signed?: NativeFields; fingerprint?: number };
 
 export type ReplyPart = AssistantPart & WithNative;
 

@@ -3,9 +3,12 @@ import type { ModelRequest } from "../agent/index.ts";
 import {
   joinedText,
   sendableName,
+  soleText,
+  systemText,
   translatedOnce,
   type AssistantTurn,
   type Prompt,
+  type SentResult,
   type UserTurn,
 } from "../model/index.ts";
 import { openaiOutput, openaiTool, type ContentPart, type Described } from "../tool/index.ts";
@@ -27,20 +30,25 @@ function contentPart(part: ContentPart): OpenAI.ChatCompletionContentPart {
   return { type: "file", file: inlineFile(part) };
 }
 
+/** A tool message is text only, so its media goes among the `attachments` that follow all the results. */
+function resultText(result: SentResult, attachments: ContentPart[]): string {
+  const { id, name } = result.call;
+  const returned = resultContent(result).map(withTextInline);
+  const media = returned.filter((part) => part.type !== "text");
+  if (media.length > 0) {
+    returned.push({ type: "text", text: "[The attachments follow in the next user message.]" });
+    attachments.push({ type: "text", text: `Attachments returned by ${name} (call ${id}):` }, ...media);
+  }
+  return joinedText(returned);
+}
+
 function addUserTurn(messages: Message[], { results, content, notes }: UserTurn, model: string): void {
-  // A tool message is text only, so its media follows all the results.
   const parts: ContentPart[] = [];
   for (const result of results) {
-    const { id, name } = result.call;
-    const returned = resultContent(result).map(withTextInline);
-    const media = returned.filter((part) => part.type !== "text");
-    if (media.length > 0) {
-      returned.push({ type: "text", text: "[The attachments follow in the next user message.]" });
-      parts.push({ type: "text", text: `Attachments returned by ${name} (call ${id}):` }, ...media);
-    }
-    messages.push({ role: "tool", tool_call_id: id, content: joinedText(returned) });
+    const text = soleText(resultContent(result)) ?? resultText(result, parts);
+    messages.push({ role: "tool", tool_call_id: result.call.id, content: text });
   }
-  parts.push(...content.map(withTextInline));
+  for (const part of content) parts.push(withTextInline(part));
   if (parts.length > 0) {
     // Mistral's models refuse a user message directly after a tool's.
     if (results.length > 0 && /[sx]tral\b/i.test(model)) messages.push({ role: "assistant", content: "OK." });
@@ -50,7 +58,7 @@ function addUserTurn(messages: Message[], { results, content, notes }: UserTurn,
   for (const note of notes) messages.push({ role: "system", content: note });
 }
 
-function answerMessage({ parts }: AssistantTurn, model: string): Message {
+function answerMessage({ parts }: AssistantTurn, isDeepSeek: boolean): Message {
   const message: OpenAI.ChatCompletionAssistantMessageParam = { role: "assistant", content: null };
   for (const part of parts) {
     if (part.type === "text") {
@@ -66,16 +74,33 @@ function answerMessage({ parts }: AssistantTurn, model: string): Message {
     }
   }
   // DeepSeek refuses calls that come without this member, such as another model's.
-  return message.tool_calls && /deepseek/i.test(model) ? Object.assign({ reasoning_content: "" }, message) : message;
+  return message.tool_calls && isDeepSeek ? Object.assign({ reasoning_content: "" }, message) : message;
 }
 
-export function toBody(model: string, maxTokensField: MaxTokensField, prompt: Prompt, request: ModelRequest): Body {
+/** What a model's name says about its requests. */
+export function traitsOf(model: string) {
+  return {
+    model,
+    isOpenAI: isOpenAIModel(model),
+    isDeepSeek: /deepseek/i.test(model),
+    // From GPT-5.4 on, this API takes tools only with reasoning switched off.
+    reasonsOnlyWithoutTools: gptVersion(model) >= 5.4 && !alwaysReasons(model),
+  };
+}
+
+export function toBody(
+  traits: ReturnType<typeof traitsOf>,
+  maxTokensField: MaxTokensField,
+  prompt: Prompt,
+  request: ModelRequest,
+): Body {
+  const { model, isOpenAI, isDeepSeek, reasonsOnlyWithoutTools } = traits;
   const { tools, toolChoice, maxTokens, metadata } = request;
-  const system = prompt.system.map((block) => block.text).join("");
+  const system = systemText(prompt.system);
   const messages: Message[] = system ? [{ role: "system", content: system }] : [];
   for (const turn of prompt.turns) {
     if (turn.role === "user") addUserTurn(messages, turn, model);
-    else messages.push(answerMessage(turn, model));
+    else messages.push(answerMessage(turn, isDeepSeek));
   }
 
   const body: Body = { model, messages };
@@ -86,9 +111,8 @@ export function toBody(model: string, maxTokensField: MaxTokensField, prompt: Pr
   }
   if (prompt.output) body.response_format = outputFormat(prompt.output);
   if (maxTokens !== undefined) body[maxTokensField] = maxTokens;
-  if (metadata?.user_id && isOpenAIModel(model)) body.safety_identifier = metadata.user_id;
-  // From GPT-5.4 on, this API takes tools only with reasoning switched off.
-  const mustNotReason = tools.length > 0 && gptVersion(model) >= 5.4 && !alwaysReasons(model);
+  if (metadata?.user_id && isOpenAI) body.safety_identifier = metadata.user_id;
+  const mustNotReason = tools.length > 0 && reasonsOnlyWithoutTools;
   const effort = effortOf(request.thinking ?? (mustNotReason ? "off" : undefined), model);
   if (effort) body.reasoning_effort = effort;
   return body;

@@ -1,5 +1,4 @@
 // Puts a streamed completion together, allowing for the many ways in which gateways number and name its pieces.
-import type { APIPromise } from "openai";
 import { newCallId, parseObject, type Exchange } from "../model/index.ts";
 import {
   argumentsOf,
@@ -10,7 +9,6 @@ import {
   type ChatMessage,
   type Completion,
 } from "./chat-reply.ts";
-import { watchBody } from "./done-marker.ts";
 import { failureOf } from "./sdk.ts";
 import { ThinkTags } from "./think-tags.ts";
 
@@ -58,24 +56,28 @@ function addDetail(details: Record<string, unknown>[], piece: Record<string, unk
   if (piece.signature) last.signature = piece.signature;
 }
 
-export async function receive(pending: APIPromise<AsyncIterable<Completion>>, exchange: Exchange): Promise<Completion> {
-  // A tracing library's wrapper may hand back a plain promise.
-  const sawDone = "asResponse" in pending ? watchBody(await pending.asResponse(), exchange) : undefined;
-  const tags = new ThinkTags((type, text) => exchange.emit({ type, text }));
-  const calls: OpenCall[] = [];
-  const message: ChatMessage = { role: "assistant" };
-  const completion: Completion = {};
-  let content = "";
-  let finish: string | undefined;
+export class IncomingCompletion {
+  private readonly exchange: Exchange;
+  private readonly tags: ThinkTags;
+  private readonly calls: OpenCall[] = [];
+  private readonly message: ChatMessage = { role: "assistant" };
+  private readonly completion: Completion = {};
+  private content = "";
+  private finishReason: string | undefined;
 
-  for await (const chunk of await pending) {
-    exchange.alive();
+  constructor(exchange: Exchange) {
+    this.exchange = exchange;
+    this.tags = new ThinkTags((type, text) => exchange.emit({ type, text }));
+  }
+
+  add(chunk: Completion): void {
+    const { exchange, message, completion } = this;
     if (!completion.id || chunk.usage) Object.assign(completion, chunk);
     if (chunk.usage) exchange.usage = usageOf(chunk);
     const { delta, finish_reason, error } = chunk.choices?.[0] ?? {};
     if (error) throw exchange.failure(failureOf(error), error);
-    if (finish_reason) finish = finish_reason;
-    if (!delta) continue;
+    if (finish_reason) this.finishReason = finish_reason;
+    if (!delta) return;
 
     const reasoning = reasoningOf(delta);
     if (reasoning) {
@@ -84,16 +86,20 @@ export async function receive(pending: APIPromise<AsyncIterable<Completion>>, ex
       exchange.emit({ type: "thinking", text: reasoning });
     }
     const text = contentOf(delta);
-    content += text;
-    if (text) tags.write(text);
+    this.content += text;
+    if (text) this.tags.write(text);
     if (delta.refusal) message.refusal = (message.refusal ?? "") + delta.refusal;
     delta.reasoning_details?.forEach((piece) => addDetail((message.reasoning_details ??= []), piece));
-    delta.tool_calls?.forEach((piece) => addCallPiece(calls, piece, exchange));
+    delta.tool_calls?.forEach((piece) => addCallPiece(this.calls, piece, exchange));
   }
-  if (!finish && !sawDone?.()) throw exchange.endedEarly();
-  tags.end();
-  message.content = content;
-  if (calls.length > 0) message.tool_calls = calls;
-  completion.choices = [{ message, finish_reason: finish ?? null }];
-  return completion;
+
+  finish(sawDone: boolean): Completion {
+    const { message, completion, calls, finishReason } = this;
+    if (!finishReason && !sawDone) throw this.exchange.endedEarly();
+    this.tags.end();
+    message.content = this.content;
+    if (calls.length > 0) message.tool_calls = calls;
+    completion.choices = [{ message, finish_reason: finishReason ?? null }];
+    return completion;
+  }
 }

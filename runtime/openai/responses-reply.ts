@@ -5,17 +5,20 @@ import { failureOf } from "./sdk.ts";
 type Response = OpenAI.Responses.Response;
 type Item = OpenAI.Responses.ResponseOutputItem;
 
-export async function receive(
-  events: AsyncIterable<OpenAI.Responses.ResponseStreamEvent>,
-  exchange: Exchange,
-): Promise<Response> {
+/** Puts a streamed response together. */
+export class IncomingResponse {
+  private readonly exchange: Exchange;
   // By position, since a proxy may change an item's id between events.
-  const callIds = new Map<number, string>();
-  const finished: Item[] = [];
-  let response: Response | undefined;
+  private readonly callIds = new Map<number, string>();
+  private readonly finished: Item[] = [];
+  private response: Response | undefined;
 
-  for await (const event of events) {
-    exchange.alive();
+  constructor(exchange: Exchange) {
+    this.exchange = exchange;
+  }
+
+  add(event: OpenAI.Responses.ResponseStreamEvent): void {
+    const { exchange, callIds, finished } = this;
     switch (event.type) {
       case "response.output_text.delta":
         exchange.emit({ type: "text", text: event.delta });
@@ -41,15 +44,19 @@ export async function receive(
       case "response.completed":
       case "response.incomplete":
       case "response.failed":
-        response = event.response;
+        this.response = event.response;
         break;
       case "error":
         throw exchange.failure(failureOf(event), event);
     }
   }
-  if (!response) throw exchange.endedEarly();
-  // Some proxies leave the output out of the last event.
-  return response.output?.length ? response : { ...response, output: finished.filter(Boolean) };
+
+  finish(): Response {
+    const { response, finished } = this;
+    if (!response) throw this.exchange.endedEarly();
+    // Some proxies leave the output out of the last event.
+    return response.output?.length ? response : { ...response, output: finished.filter(Boolean) };
+  }
 }
 
 /** `isReplayable` is false when some reasoning came without its encrypted content, and so cannot be sent back. */
@@ -59,13 +66,23 @@ function partOf(item: Item, isReplayable: boolean): ReplyPart {
     return { type: "tool_call", id: item.call_id, name: item.name, arguments: item.arguments, signed };
   }
   if (item.type === "message") {
-    const text = item.content.map((part) => (part.type === "output_text" ? part.text : "")).join("");
+    let text = "";
+    for (const part of item.content) if (part.type === "output_text") text += part.text;
     return { type: "text", text, signed, own: item.phase ? { phase: item.phase } : undefined };
   }
   // Reasoning, and the work of tools that run at the provider.
   const thoughts = item.type === "reasoning" ? (item.summary?.length ? item.summary : (item.content ?? [])) : [];
   const text = thoughts.map((thought) => thought.text).join("\n\n");
   return { type: "thinking", text, signed: isReplayable ? { item: JSON.stringify(item) } : undefined };
+}
+
+const isReasoning = (item: Item) => item.type === "reasoning";
+
+function refusalIn(output: Item[]): OpenAI.Responses.ResponseOutputRefusal | undefined {
+  for (const item of output) {
+    if (item.type === "message") for (const part of item.content) if (part.type === "refusal") return part;
+  }
+  return undefined;
 }
 
 export function toReply(response: Response, exchange: Exchange): Reply {
@@ -79,11 +96,9 @@ export function toReply(response: Response, exchange: Exchange): Reply {
   if (error) throw exchange.failure(failureOf(error), error);
   if (!output || (status !== "completed" && status !== "incomplete")) throw exchange.endedEarly();
 
-  const reasoning = output.filter((item) => item.type === "reasoning");
-  const isReplayable = reasoning.length > 0 && reasoning.every((item) => item.encrypted_content);
+  const isReplayable = output.some(isReasoning) && output.every((item) => !isReasoning(item) || item.encrypted_content);
   const reply: Reply = { parts: output.map((item) => partOf(item, isReplayable)), id, model, raw: response };
-  const said = output.flatMap((item) => (item.type === "message" ? item.content : []));
-  const refusal = said.find((part) => part.type === "refusal");
+  const refusal = refusalIn(output);
   if (refusal) return { ...reply, stopReason: "refusal", detail: refusal.refusal };
   if (status === "completed") return reply;
   const detail = response.incomplete_details?.reason;

@@ -1,12 +1,14 @@
 import type OpenAI from "openai";
-import { textOf, type ModelRequest } from "../agent/index.ts";
+import type { ModelRequest } from "../agent/index.ts";
 import {
   sendableName,
+  soleText,
+  systemText,
   translatedOnce,
   type Prompt,
   type SentPart,
   type SentResult,
-  type Turn,
+  type UserTurn,
 } from "../model/index.ts";
 import { openaiOutput, openaiTool, type ContentPart, type Described } from "../tool/index.ts";
 import { effortOf } from "./models.ts";
@@ -32,8 +34,7 @@ function inputPart(written: ContentPart): OpenAI.Responses.ResponseInputContent 
 }
 
 function inputContent(content: ContentPart[]) {
-  const isPlain = content.length <= 1 && content.every((part) => part.type === "text");
-  return isPlain ? textOf({ role: "user", content }) : content.map(inputPart);
+  return content.length === 0 ? "" : (soleText(content) ?? content.map(inputPart));
 }
 
 function resultItem(result: SentResult): Item {
@@ -56,20 +57,21 @@ function answerItem(part: SentPart): Item {
   return { ...message, role: "assistant", type: "message", id, status: "completed", content };
 }
 
-function itemsOf(turn: Turn): Item[] {
-  if (turn.role === "assistant") return turn.parts.map(answerItem);
-  const items = turn.results.map(resultItem);
-  if (turn.content.length > 0) items.push({ role: "user", content: inputContent(turn.content) });
-  for (const note of turn.notes) items.push({ role: "developer", content: note });
-  return items;
+function addUserTurn(input: Item[], { results, content, notes }: UserTurn): void {
+  for (const result of results) input.push(resultItem(result));
+  if (content.length > 0) input.push({ role: "user", content: inputContent(content) });
+  for (const note of notes) input.push({ role: "developer", content: note });
 }
 
 export function toBody(model: string, { system, turns, output }: Prompt, request: ModelRequest): Body {
   const { tools, toolChoice, maxTokens, thinking, metadata } = request;
   const input: Item[] = [];
-  for (const turn of turns) input.push(...itemsOf(turn));
+  for (const turn of turns) {
+    if (turn.role === "user") addUserTurn(input, turn);
+    else for (const part of turn.parts) input.push(answerItem(part));
+  }
   const body: Body = { model, store: false, input };
-  if (system.length > 0) body.instructions = system.map((block) => block.text).join("");
+  if (system.length > 0) body.instructions = systemText(system);
   if (tools.length > 0) body.tools = tools.map(toolEntry);
   if (tools.length > 0 && toolChoice) {
     body.tool_choice = typeof toolChoice === "object" ? { type: "function", name: toolChoice.name } : toolChoice;

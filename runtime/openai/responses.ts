@@ -1,10 +1,11 @@
 import type OpenAI from "openai";
 import type { Model } from "../agent/index.ts";
-import { createAdapter, type AdapterOptions } from "../model/index.ts";
+import { createAdapter, isUnwrapped, type AdapterOptions } from "../model/index.ts";
 import { gptVersion } from "./models.ts";
-import { receive, toReply } from "./responses-reply.ts";
+import { IncomingResponse, toReply } from "./responses-reply.ts";
 import { toBody, toCountBody, type Body } from "./responses-request.ts";
 import { openaiSdk } from "./sdk.ts";
+import { readStream } from "./stream.ts";
 
 export interface OpenAIResponsesOptions extends AdapterOptions<Pick<OpenAI, "responses">, Body> {
   model: string;
@@ -32,12 +33,14 @@ export function openaiResponses(options: OpenAIResponsesOptions): Model {
     },
     takesCallId: (id) => /^[\w-]{1,64}$/.test(id),
     toBody: (prompt, request) => toBody(model, prompt, request),
-    async send({ responses }, body, exchange) {
+    async send(client, body, exchange) {
+      const { responses } = client;
       const settings = { signal: exchange.signal, maxRetries: 0 };
-      const response = exchange.isHeard
-        ? await receive(await responses.create({ ...body, stream: true }, settings), exchange)
-        : await responses.create(body, settings);
-      return toReply(response, exchange);
+      if (!exchange.isHeard) return toReply(await responses.create(body, settings), exchange);
+      const plainClient = !options.client && isUnwrapped(responses) ? client : undefined;
+      const incoming = new IncomingResponse(exchange);
+      await readStream(responses.create({ ...body, stream: true }, settings), plainClient, exchange, incoming);
+      return toReply(incoming.finish(), exchange);
     },
     async count({ responses }, body, { signal }) {
       const counted = await responses.inputTokens.count(toCountBody(body), { signal, maxRetries: 0 });

@@ -43,6 +43,16 @@ describe.each(apis)("%s", (api) => {
     expect(await replayed({ messages: messages.with(1, edited) })).toBe(0);
   });
 
+  test("a message that is changed in place is sent as it now is, without the reasoning after it", async () => {
+    const messages = await twoSteps(server);
+    expect(await replayed({ messages })).toBe(2);
+    messages[2].content[0].content = "[cleared]";
+    expect(await replayed({ messages })).toBe(1);
+    messages[1].content.find((part) => part.type === "tool_call").arguments = '{"id":"[redacted]"}';
+    expect(await replayed({ messages })).toBe(0);
+    expect(JSON.stringify(server.requests.at(-1))).toContain("[redacted]");
+  });
+
   test("reasoning made after a change is replayed, and the reasoning from before it is not", async () => {
     const changed = { ...settings, system: [{ text: "Be kind." }] };
     const messages = await step(server, await twoSteps(server), changed);
