@@ -5,6 +5,7 @@ export { clientEvent, type ClientEvent, type ClientResult } from "./client-event
 export {
   HttpError,
   invalidRequest,
+  throwIfRefusal,
   unauthorized,
   type ErrorAction,
   type ErrorBody,

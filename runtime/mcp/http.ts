@@ -1,4 +1,4 @@
-import { HttpError, HttpHandler, mount, readJson, unauthorized } from "../http/index.ts";
+import { HttpError, HttpHandler, mount, readJson, throwIfRefusal, unauthorized } from "../http/index.ts";
 import type { Awaitable, HttpOptions, HttpRequest, Incoming, PathParams, Reply } from "../http/index.ts";
 import { requireDistinct } from "./distinct.ts";
 import type { McpOptions } from "./options.ts";
@@ -32,6 +32,7 @@ async function serve(options: McpHandlerOptions<unknown>, request: Incoming, par
   let context;
   try {
     context = await options.auth(request, { params });
+    throwIfRefusal(context, "auth");
   } catch (error) {
     throw error instanceof HttpError ? error : unauthorized(error);
   }

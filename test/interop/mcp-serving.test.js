@@ -157,6 +157,10 @@ test("a request is refused before any tool is made, and no refusal gives its cau
   }
   expect(await statusOf({ auth: () => null })).toBe(401);
   expect(await statusOf({ auth: fail })).toBe(401);
+  // A refusal that is returned, and not thrown, must not pass for a caller.
+  expect(await statusOf({ auth: () => new HttpError(403, "no") })).toBe(403);
+  expect(await statusOf({ auth: () => new Error("no") })).toBe(401);
+  expect(await statusOf({ auth: () => new Response(null, { status: 403 }) })).toBe(401);
   expect(await statusOf({ auth: () => Promise.reject(new HttpError(429, "slow down")) })).toBe(429);
   expect(await statusOf({}, { ...list, headers: { ...list.headers, origin: "https://other.example" } })).toBe(403);
   const fromOwnHost = { ...list, headers: { ...list.headers, origin: "http://app.test" } };
