@@ -13,6 +13,7 @@ export interface Statement extends Span {
 /** Where the way back begins, for goose, sql-migrate, dbmate and tern, and where it ends if it was written first. */
 const downMarker = /^--\s*(?:\+goose\s+down|\+migrate\s+down|migrate:down)\b|^---- create above \/ drop below ----/i;
 const upMarker = /^--\s*(?:\+goose\s+up|\+migrate\s+up|migrate:up)\b/i;
+const isDownAfter = ({ text }: Token, isDown: boolean) => (isDown ? !upMarker.test(text) : downMarker.test(text));
 const queryHeader = /^(?:--|\/\*)\s*name:\s*\w+\s+:\w+/;
 
 /** How a token changes the nesting within which a semicolon ends nothing: rules' parentheses and BEGIN ATOMIC bodies. */
@@ -55,7 +56,7 @@ export function* statementsOf(source: Source): Generator<Statement> {
     position = token.end;
     if (token.kind === "comment") {
       if (downMarker.test(token.text)) yield* finish();
-      isDown = isDown ? !upMarker.test(token.text) : downMarker.test(token.text);
+      isDown = isDownAfter(token, isDown);
       isQuery ||= tokens.length === 0 && queryHeader.test(token.text);
     } else if (token.text === ";" && depth === 0) {
       yield* finish();
@@ -65,6 +66,20 @@ export function* statementsOf(source: Source): Generator<Statement> {
     }
   }
   yield* finish();
+}
+
+/** A migration as it is applied. Run whole, it would undo itself. */
+export function withoutDownSections(text: string): string {
+  let kept = "";
+  let upStart = 0;
+  let isDown = false;
+  for (let token = nextToken(text, 0); token; token = nextToken(text, token.end)) {
+    if (token.kind !== "comment" || isDownAfter(token, isDown) === isDown) continue;
+    isDown = !isDown;
+    if (isDown) kept += text.slice(upStart, token.start);
+    else upStart = token.start;
+  }
+  return isDown ? kept : kept + text.slice(upStart);
 }
 
 /** PGlite waits for ever on `COPY ... FROM stdin`. COPY's escapes are those of an `E'...'` string, but for `\v`. */

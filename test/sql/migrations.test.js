@@ -84,6 +84,19 @@ test("the project's database has its migrations' data and its seed", async () =>
   await db.close();
 });
 
+test("embedded migrations leave out their down sections", async () => {
+  const up = (name) => `${table(name)}\nCOMMENT ON TABLE ${name} IS '\n-- migrate:down';\n`;
+  const embedding = await generate({
+    "agentflow.json": { sql: { schema: "db", embedMigrations: true } },
+    "db/1.sql": `-- +goose Up\n${up("a")}-- +goose Down\nDROP TABLE a;\n`,
+    "db/2.sql": `-- migrate:down\nDROP TABLE b;\n-- migrate:up\n${up("b")}`,
+    "db/3.sql": `${up("c")}---- create above / drop below ----\nDROP TABLE c;\n`,
+    "db/4.sql": up("d"),
+  });
+  const texts = embedding.load("migrations_sql.ts").migrations.map(({ sql }) => sql);
+  expect(texts).toEqual([`-- +goose Up\n${up("a")}`, `-- migrate:up\n${up("b")}`, up("c"), up("d")]);
+});
+
 test("a failing migration is reported at its line and column, and nothing that needs it is written", async () => {
   const packages = ["good", "bad", "gis"].map((name) => ({ schema: `${name}/schema.sql`, queries: `${name}/q.sql` }));
   const broken = createProject({
