@@ -1,7 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { build } from "esbuild";
 import { expect, onTestFinished, test } from "vitest";
-import { generate, strictFlags } from "../support/project.js";
+import { createProject, generate, strictFlags } from "../support/project.js";
 import { collect, outcomeOf, startServer } from "./support.js";
 
 const { DENO, WORKERD } = process.env;
@@ -81,12 +81,27 @@ test.runIf(DENO)("a generated agent is served by Deno, from its TypeScript", asy
   await expectServed(project, port, "Deno");
 });
 
-test.runIf(WORKERD)("a generated agent is served by workerd, with no Node compatibility", async () => {
-  const project = await generate(files);
+async function startWorkerd(project) {
   const paths = { entryPoints: [project.path("worker.ts")], outfile: project.path("worker.js") };
   await build({ ...paths, bundle: true, format: "esm", conditions: ["workerd"] });
   const [, port] = await startServer(WORKERD, ["serve", "config.capnp", "--control-fd=1"], /"port":(\d+)\D/, {
     cwd: project.root,
   });
-  await expectServed(project, port, "Cloudflare");
+  return port;
+}
+
+test.runIf(WORKERD)("a transaction ends well under workerd's Node compatibility", async () => {
+  const project = createProject({
+    "worker.ts": `import { transaction } from "agentflow/sql";
+const client = { query: ({ text }, done) => done(null, { rows: [], command: text }) };
+export default { fetch: () => transaction(client, async () => "committed").catch(String).then((text) => new Response(text)) };
+`,
+    "config.capnp": files["config.capnp"].replace('"2025-01-01"', '$&, compatibilityFlags = ["nodejs_compat"]'),
+  });
+  expect(await (await fetch(`http://127.0.0.1:${await startWorkerd(project)}`)).text()).toBe("committed");
+});
+
+test.runIf(WORKERD)("a generated agent is served by workerd, with no Node compatibility", async () => {
+  const project = await generate(files);
+  await expectServed(project, await startWorkerd(project), "Cloudflare");
 });

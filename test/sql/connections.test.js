@@ -5,7 +5,7 @@ import { drizzle as drizzlePg } from "drizzle-orm/node-postgres";
 import { integer, pgTable } from "drizzle-orm/pg-core";
 import { drizzle as drizzlePglite } from "drizzle-orm/pglite";
 import pg from "pg";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import * as sql from "agentflow/sql";
 import { connect, freePort, launch, onEachDatabase, serverFolder } from "../support/postgres.js";
 
@@ -139,6 +139,37 @@ await onEachDatabase(
         expect(await ids()).toEqual(["1"]);
       });
 
+      /** Runs `work` in a transaction during which the clock moves on by `ms`. */
+      async function lasting(ms, db, work) {
+        vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+        const transaction = sql.transaction(db, (tx) => Promise.all([work(tx), vi.advanceTimersByTimeAsync(ms)]));
+        return transaction.finally(() => vi.useRealTimers());
+      }
+
+      test("a timer and a background job that start in a long transaction run after it", async () => {
+        const db = await open();
+        const later = [];
+        await lasting(20_000, db, () => {
+          setTimeout(() => later.push(insert(db, { id: 1 })), 100);
+          later.push(sql.transaction(db, (tx) => insert(tx, { id: 2 })));
+        });
+        await Promise.all(later);
+        expect(await ids()).toEqual(["1", "2"]);
+      });
+
+      test("an awaited statement fails within a second, however deep its caller", async () => {
+        const db = await open();
+        const nested = async (depth) => await (depth > 0 ? nested(depth - 1) : insert(db, { id: 1 }));
+        await expect(lasting(1000, db, () => nested(50))).rejects.toThrow("give it that transaction's `tx`");
+      });
+
+      test("one that is awaited through a callback does not hang", async () => {
+        const db = await open();
+        const hidden = () => new Promise((resolve, reject) => insert(db, { id: 1 }).then(() => resolve(), reject));
+        await expect(lasting(31_000, db, hidden)).rejects.toThrow("give it that transaction's `tx`");
+        expect(await ids()).toEqual([]);
+      });
+
       test("such a statement sees what the transaction committed", async () => {
         const db = await open();
         let later;
@@ -211,9 +242,11 @@ await onEachDatabase(
     });
 
     test("a pool that has no connection to spare in time is unavailable", async () => {
-      const pool = connect(database.server.url, { max: 1, connectionTimeoutMillis: 500 });
+      const pool = connect(database.server.url, { max: 1 });
       onTestFinished(() => pool.end());
       const lent = await pool.connect();
+      // Only now, since the first connection may take any time.
+      pool.options.connectionTimeoutMillis = 10;
       const starved = listNotes(pool).finally(() => lent.release());
       expect(await starved.catch(sql.classifyError)).toMatchObject({ kind: "unavailable" });
     });
