@@ -1,3 +1,4 @@
+import { createOnce, flushingOptions } from "./durable.ts";
 import { lockFolder } from "./lock.ts";
 
 export interface EmbeddedOptions {
@@ -44,7 +45,9 @@ export async function embeddedPostgres({ dataDir, extensions = [] }: EmbeddedOpt
 
   const release = lockFolder(dataDir);
   try {
-    const db: EmbeddedPostgres = await PGlite.create({ dataDir, extensions: bundles });
+    const { NodeFS } = await load("@electric-sql/pglite/nodefs");
+    const options = { ...flushingOptions(new NodeFS(dataDir), PGlite.defaultStartParams), extensions: bundles };
+    const db = await createOnce<EmbeddedPostgres>(dataDir, () => PGlite.create(options));
     const close = db.close.bind(db);
     db.close = () => close().finally(release);
     return db;
