@@ -1,5 +1,5 @@
 // A ten-turn run over loopback HTTP on each adapter. Name adapters to run only those.
-// `--warm` times the plain runs of a long-lived process: code that runs once a request is optimized only after thousands.
+// `--young` times a process's first few hundred runs: code that runs once a request is optimised only after those.
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { createAnthropic } from "@ai-sdk/anthropic";
@@ -9,10 +9,13 @@ import { Agent, implement } from "agentflow";
 import { generateText, jsonSchema, stepCountIs, streamText } from "ai";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
 import { bareLoops } from "./adapters/bare-loops.js";
-import { compare, target } from "./harness.js";
+import { compare, isQuick, target } from "./harness.js";
 import { load } from "./project.js";
 
 globalThis.AI_SDK_LOG_WARNINGS = false;
+
+// A round must be long enough to hold its share of garbage collections.
+const rounds = isQuick || process.argv.includes("--young") ? {} : { rounds: 15, roundMs: 150 };
 
 const turns = 10;
 const system = "You plan trips. Use the tools.";
@@ -96,10 +99,9 @@ async function measure(api, isStreamed) {
   };
 
   // Node's HTTP client takes many requests to reach its speed.
-  const warmUps = !isStreamed && process.argv.includes("--warm") ? 1500 : 50;
-  for (let round = 0; round < warmUps; round++) for (const work of Object.values(contenders)) await work();
+  for (let round = 0; round < 50; round++) for (const work of Object.values(contenders)) await work();
   const title = `${api}, ${turns} turns, ${isStreamed ? `${turns * deltasPerTurn} deltas streamed` : "plain"}`;
-  const times = await compare(title, contenders, { unit: "ms" });
+  const times = await compare(title, contenders, { unit: "ms", ...rounds });
   target("agentflow over the bare loop", times.agentflow / times["bare SDK loop"], { atMost: 1.15 });
   server.disconnect();
 }

@@ -6,7 +6,7 @@ import { fileSessions, memorySessions, Session } from "agentflow/session";
 import { memoryThreads, runThread } from "agentflow/thread";
 import { startWorker } from "agentflow/worker";
 import { adapters, apis, modelNames } from "../test/support/providers/index.js";
-import { compare, target } from "./harness.js";
+import { compare, isQuick, target } from "./harness.js";
 import { createProject, load } from "./project.js";
 
 const { catalogueSchema, importTool } = await load(`.output catalogue
@@ -159,6 +159,8 @@ for (const [job, units, size, prepare] of jobs) {
   const [usual, large] = [await prepare(size), await prepare(10 * size)];
   if (!(await usual())) throw new Error(`${job}: the work was not done`);
   const contenders = { [`${size} ${units}`]: usual, [`${10 * size} ${units}`]: large };
-  const [usualTime, largeTime] = Object.values(await compare(job, contenders, { rounds: 7, roundMs: 8 }));
+  // In short rounds, only the large size would meet the garbage collector.
+  const rounds = { rounds: 7, roundMs: isQuick ? 8 : 100 };
+  const [usualTime, largeTime] = Object.values(await compare(job, contenders, rounds));
   target("cost for each, at ten times the size", largeTime / usualTime / 10, { atMost: 2 });
 }
