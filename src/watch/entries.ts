@@ -1,6 +1,6 @@
 // Events for the entries of one folder. They come straight from the system, since libraries that compare listings
 // miss a folder that is removed and made again at once.
-import { readdirSync, statSync, watch } from "node:fs";
+import { lstatSync, readdirSync, watch, type Stats } from "node:fs";
 import { join } from "node:path";
 
 export interface Watcher {
@@ -11,10 +11,17 @@ export interface Watcher {
 type EntryListener = (name: string | null, cameOrWent: boolean) => void;
 
 const pollMs = 250;
+/** Editors and bundlers draw on the same allowance, and may have used it up. */
+const outOfWatchers = new Set<unknown>(["ENOSPC", "EMFILE"]);
 
 export function watchEntries(folder: string, listener: EntryListener): Watcher {
   if (process.env["AF_WATCH_POLL"] === "1") return poll(folder, listener);
-  return watch(folder, (event, name) => listener(name, event === "rename")).on("error", () => listener(null, true));
+  try {
+    return watch(folder, (event, name) => listener(name, event === "rename")).on("error", () => listener(null, true));
+  } catch (error) {
+    if (outOfWatchers.has((error as NodeJS.ErrnoException).code)) return poll(folder, listener);
+    throw error;
+  }
 }
 
 function poll(folder: string, listener: EntryListener): Watcher {
@@ -37,8 +44,17 @@ function poll(folder: string, listener: EntryListener): Watcher {
 function stampsIn(folder: string): Map<string, string> {
   return new Map(
     readdirSync(folder).map((name) => {
-      const stats = statSync(join(folder, name), { throwIfNoEntry: false });
-      return [name, stats?.isFile() ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : `${stats?.ino}`];
+      const stats = lookAt(join(folder, name));
+      return [name, stats?.isDirectory() ? `${stats.ino}` : `${stats?.ino} ${stats?.size} ${stats?.ctimeMs}`];
     }),
   );
+}
+
+/** A link is itself, even if it leads nowhere. */
+export function lookAt(path: string): Stats | undefined {
+  try {
+    return lstatSync(path);
+  } catch {
+    return undefined;
+  }
 }

@@ -1,7 +1,8 @@
-import { existsSync, lstatSync, readdirSync, realpathSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, sep } from "node:path";
 import { ancestorsOf } from "../project/files.ts";
-import { watchEntries, type Watcher } from "./entries.ts";
+import { lookAt, watchEntries, type Watcher } from "./entries.ts";
+import { stepsBehind, stepsTo, watchSteps } from "./steps.ts";
 import { roleOf } from "./roles.ts";
 
 export interface FolderListener {
@@ -15,7 +16,8 @@ const unwatchable = new Set(["ENOENT", "ENOTDIR", "EACCES", "EPERM"]);
 /** Watches what lies directly in each of a changing set of folders, so the caller decides which folders count. */
 export class FolderWatcher {
   readonly #listener: FolderListener;
-  readonly #watchers = new Map<string, Watcher[]>();
+  /** For each folder, the watchers of the way to it, of its entries, and of each link in it. */
+  readonly #watchers = new Map<string, Map<string, Watcher>>();
 
   constructor(listener: FolderListener) {
     this.#listener = listener;
@@ -40,21 +42,19 @@ export class FolderWatcher {
   }
 
   #start(folder: string): void {
-    const watchers: Watcher[] = [];
+    const watchers = new Map<string, Watcher>();
     const lose = () => this.#lose(folder);
     this.#watchers.set(folder, watchers);
     try {
-      const missing = ancestorsOf(folder).findLast((ancestor) => !existsSync(ancestor));
-      if (missing) {
-        watchers.push(watchFromAbove(missing, lose));
-        if (existsSync(missing)) setImmediate(lose);
-        return;
-      }
-      watchers.push(watchEntries(folder, (name, cameOrWent) => this.#notice(folder, name, cameOrWent)));
+      watchers.set("..", watchSteps(this.#unwatchedStepsTo(folder), lose));
+      if (!existsSync(folder)) return;
+      watchers.set(
+        ".",
+        watchEntries(folder, (name, cameOrWent) => this.#notice(folder, name, cameOrWent)),
+      );
       for (const entry of readdirSync(folder, { withFileTypes: true })) {
         const link = join(folder, entry.name);
-        if (entry.isSymbolicLink() && roleOf(link) && existsSync(link))
-          watchers.push(watchFromAbove(realpathSync(link), () => this.#listener.onChange(link)));
+        if (entry.isSymbolicLink() && roleOf(link)) this.#follow(folder, link);
       }
     } catch (error) {
       const { code = "" } = error as NodeJS.ErrnoException;
@@ -63,13 +63,29 @@ export class FolderWatcher {
     }
   }
 
+  /** Those below the nearest watched folder, or else below the nearest one that exists. */
+  #unwatchedStepsTo(folder: string): string[] {
+    if (this.#watchers.has(dirname(folder)) && existsSync(dirname(folder))) return stepsBehind(folder);
+    const above = ancestorsOf(dirname(folder)).filter(existsSync);
+    return stepsTo(folder, above.find((ancestor) => this.#watchers.has(ancestor)) ?? above[0] ?? folder);
+  }
+
+  #follow(folder: string, link: string): void {
+    const watchers = this.#watchers.get(folder);
+    watchers?.get(link)?.close();
+    watchers?.set(
+      link,
+      watchSteps(stepsBehind(link), () => this.#listener.onChange(link)),
+    );
+  }
+
   #notice(folder: string, name: string | null, cameOrWent: boolean): void {
     // The folder's own removal comes under its own name.
     if (name === null || (cameOrWent && name === basename(folder))) return this.#lose(folder);
     const path = join(folder, name);
     const hasRole = roleOf(path) !== undefined;
     const stats = cameOrWent ? lookAt(path) : undefined;
-    if (hasRole && stats?.isSymbolicLink()) this.#lose(folder);
+    if (hasRole && stats?.isSymbolicLink()) this.#follow(folder, path);
     else if (cameOrWent && !stats?.isFile()) this.#lose(path);
     if (hasRole || (stats?.isDirectory() && name !== "node_modules")) this.#listener.onChange(path);
   }
@@ -85,16 +101,7 @@ export class FolderWatcher {
   }
 
   #stop(folder: string): void {
-    for (const watcher of this.#watchers.get(folder) ?? []) watcher.close();
+    for (const watcher of this.#watchers.get(folder)?.values() ?? []) watcher.close();
     this.#watchers.delete(folder);
   }
-}
-
-/** For a path that is missing, or may be replaced. */
-function watchFromAbove(path: string, onChange: () => void): Watcher {
-  return watchEntries(dirname(path), (name) => (name === null || name === basename(path)) && onChange());
-}
-
-function lookAt(path: string) {
-  return existsSync(path) ? lstatSync(path, { throwIfNoEntry: false }) : undefined;
 }

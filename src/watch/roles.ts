@@ -19,6 +19,10 @@ export function roleOf(path: string): Role | undefined {
   return /\.(?:[cm]?ts|tsx)$/.test(name) ? "typescript" : undefined;
 }
 
+export function isPrettierModule(path: string): boolean {
+  return /^(?:\.prettierrc|prettier\.config)\.[cm]?[jt]s$/.test(basename(path));
+}
+
 /** A folder and those above it whose configs may apply to it. */
 export function withConfigFolders(folder: string): string[] {
   const ancestors = ancestorsOf(folder);

@@ -4,12 +4,13 @@ import { entry } from "../analysis/directory.ts";
 import { looksGenerated } from "../emit/header.ts";
 import type { Compilation } from "../project/compile.ts";
 import { discover, isAfFile, type Folder } from "../project/discover.ts";
+import { UserError } from "../project/errors.ts";
 import type { Plan } from "../project/outputs.ts";
 import { forgetPrettierConfigs } from "../project/prettier.ts";
 import { lazyTyper, SqlLoader } from "../project/sql-loader.ts";
 import { FolderBuild } from "./folder-build.ts";
 import { FolderWatcher } from "./folder-watcher.ts";
-import { roleOf, withConfigFolders } from "./roles.ts";
+import { isPrettierModule, roleOf, withConfigFolders } from "./roles.ts";
 import { affectsSql, sqlFoldersOf } from "./sql-folders.ts";
 
 export interface WatchOptions {
@@ -98,6 +99,10 @@ class ProjectWatcher {
     this.#changed.clear();
     if (changed.some((path) => roleOf(path) === "config")) this.#startAfresh();
     for (const path of changed) {
+      // A folder may bring a config with it.
+      if (!roleOf(path)) forgetPrettierConfigs();
+      if (isPrettierModule(path))
+        this.#options.onError(new UserError(`restart to apply changes to ${path}, which Prettier loads only once`));
       this.#builds.get(dirname(path))?.notice(path);
       if (this.#builds.delete(path)) this.#owesReport = true;
     }
@@ -110,8 +115,10 @@ class ProjectWatcher {
     const hasSqlChanged = changed.some((path) => affectsSql(path, this.#sqlFolders));
     const updates = await this.#update(folders, hasSqlChanged);
     // Only a compilation shows which folders use SQL. What was read before it was watched is read again.
+    const before = this.#sqlFolders;
     this.#sqlFolders = await sqlFoldersOf(folders.filter((folder) => this.#buildOf(folder).usesSql(folder)));
-    if (this.#watcher.watch(this.#sqlFolders)) updates.push(...(await this.#update(folders, true)));
+    const hasMoved = changed.length > 0 && [...this.#sqlFolders].some((path) => !before.has(path));
+    if (this.#watcher.watch(this.#sqlFolders) || hasMoved) updates.push(...(await this.#update(folders, true)));
 
     if (updates.length === 0 && !this.#owesReport) return;
     this.#owesReport = false;

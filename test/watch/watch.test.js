@@ -1,5 +1,5 @@
 import { renameSync, symlinkSync } from "node:fs";
-import { expect, onTestFinished, test, vi } from "vitest";
+import { afterEach, beforeEach, describe, expect, onTestFinished, test, vi } from "vitest";
 import { createProject, generate } from "../support/project.js";
 import { holds, isGone, startWatching } from "./support.js";
 
@@ -170,4 +170,86 @@ test("a folder swapped for another, and a linked file's target, are followed", a
   project.write({ "src/hello.af": "Three", "_shared/rules.af": "Rule two" });
   await holds(project, "src/hello_af.ts", "Three");
   await holds(project, "rules_af.ts", "Rule two");
+});
+
+describe.each(["events", "polling"])("by %s", (mode) => {
+  beforeEach(() => void vi.stubEnv("AF_WATCH_POLL", mode === "polling" ? "1" : ""));
+  afterEach(() => void vi.unstubAllEnvs());
+
+  test("a link's target may come late, and its folder be swapped or made again", async () => {
+    const project = createProject({ "hello.af": "Hello", "_next/rules.af": "Three" });
+    symlinkSync("_shared/rules.af", project.path("rules.af"));
+    symlinkSync("loop.af", project.path("loop.af"));
+    const watcher = startWatching(project);
+    expect(await watcher.prints("watching for changes")).not.toContain("af:");
+    const follows = async (text) => {
+      project.write({ "_shared/rules.af": text });
+      await holds(project, "rules_af.ts", text);
+    };
+    await follows("One");
+    await follows("Two");
+    renameSync(project.path("_shared"), project.path("_previous"));
+    renameSync(project.path("_next"), project.path("_shared"));
+    await holds(project, "rules_af.ts", "Three");
+    project.remove("_shared");
+    await isGone(project, "rules_af.ts");
+    await follows("Four");
+    await follows("Five");
+  });
+
+  test("migrations may lie behind a link, in a folder that is swapped", async () => {
+    const table = (column) => `CREATE TABLE notes (${column} int);`;
+    const project = createProject({
+      "agentflow.json": { sql: { schema: "migrations" } },
+      "_packages/db/sql/1.sql": table("first"),
+      "_packages/next/sql/1.sql": table("second"),
+      "src/tools.af": ".tool list\nLists notes.\n.sql :many\nSELECT * FROM notes",
+    });
+    symlinkSync("_packages/db/sql", project.path("migrations"));
+    await startWatching(project, "src").prints("watching for changes");
+    renameSync(project.path("_packages/db"), project.path("_packages/previous"));
+    renameSync(project.path("_packages/next"), project.path("_packages/db"));
+    await holds(project, "src/tools_af.ts", "second");
+    project.write({ "_packages/db/sql/1.sql": table("third") });
+    await holds(project, "src/tools_af.ts", "third");
+  });
+});
+
+test("a folder that arrives whole brings its configs", async () => {
+  const { project, watcher } = await watched(
+    {
+      "src/tools.af": ".tool list\nLists notes.\n.sql :many\nSELECT * FROM notes",
+      "texts/hello.af": "Hello <!name>",
+      "_db/sqlc.yaml": 'version: "2"\nsql:\n  - engine: postgresql\n    schema: schema.sql\n    queries: []',
+      "_db/schema.sql": "CREATE TABLE notes (body text);",
+      "_texts/hello.af": "Hello <!name>",
+      "_texts/.prettierrc": { useTabs: true },
+    },
+    { packages: ["prettier"] },
+  );
+  watcher.misses(() => {
+    renameSync(project.path("texts"), project.path("_previous"));
+    for (const name of ["db", "texts"]) renameSync(project.path(`_${name}`), project.path(name));
+  });
+  await holds(project, "src/tools_af.ts", "body");
+  await holds(project, "texts/hello_af.ts", "\tname: string");
+});
+
+test("an edit to a Prettier config that cannot be loaded again is pointed out", async () => {
+  const files = { "hello.af": "Hello", "prettier.config.js": "export default {};" };
+  const { project, watcher } = await watched(files, { packages: ["prettier"] });
+  project.write({ "prettier.config.js": "export default { semi: false };" });
+  await watcher.prints("restart to apply changes");
+});
+
+test("it polls when the system has no watchers left", async () => {
+  const project = createProject({
+    "hello.af": "One",
+    "no-watchers.cjs": `require("fs").watch = () => { throw Object.assign(new Error("limit"), { code: "ENOSPC" }); };`,
+  });
+  vi.stubEnv("NODE_OPTIONS", `--require ${JSON.stringify(project.path("no-watchers.cjs"))}`);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  expect(await startWatching(project).prints("watching for changes")).not.toContain("limit");
+  project.write({ "hello.af": "Two" });
+  await holds(project, "hello_af.ts", "Two");
 });
