@@ -100,6 +100,10 @@ function fieldOf(draft: Draft, typeName: string, context: Context): Field {
   const isTyped = declared?.type || implied || !runsQuery(context.section);
   if (declared?.default && isTyped && !fits(declared.default.value, shape))
     report(problems.unfitDefault(source.at(declared.default), step.text));
+  else if (declared?.default && isTyped && shape.kind === "string" && declared.description.text) {
+    const written = source.slice(declared.default);
+    if (!written.startsWith('"')) report(problems.unquotedDefault(source.at(declared.default), written));
+  }
   if (declared && !declared.type) warnOfBareTypeName(declared.description, context);
   return {
     name: step.text,

@@ -94,7 +94,7 @@ function splitAtAnd(tokens: Word[]): Word[][] {
 }
 
 function parsePattern(word: Word, source: Source, report: Report): Condition["operand"] | undefined {
-  const [, pattern, flags] = /^\/(.+)\/([imsu]*)$/.exec(word.text) ?? [];
+  const [, pattern, flags] = /^\/(.+)\/([imsu]*)$/s.exec(word.text) ?? [];
   if (!pattern) return void report(problems.badRegularExpression(source.at(word), "this is not one"));
   try {
     return { ...word, value: new RegExp(pattern, flags) };

@@ -6,6 +6,7 @@ import { findDirective, isSectionKind, takesArgument, type SectionKind } from ".
 import { parseField } from "./field.ts";
 import { readLine, unescapeLine, type LineContext } from "./lines.ts";
 import type { Source, Word } from "./source.ts";
+import { warnOfConflict, warnOfWrappedFields } from "./stray-text.ts";
 import { parseTemplate } from "./template.ts";
 import { wordAt } from "./words.ts";
 
@@ -19,6 +20,7 @@ export function parse(source: Source): SyntaxFile {
     if (section.kind === "title") section.template = parseTemplate(section, report);
     else parseDeclaration(section, report);
   }
+  warnOfConflict(source, report);
   return { source, sections, diagnostics };
 }
 
@@ -100,6 +102,7 @@ function parseDeclaration(section: Section, report: Report): void {
     const field = isField ? parseField(directive, section.source, report) : undefined;
     if (field) section.fields.push(field);
   }
+  warnOfWrappedFields(section, report);
 }
 
 function descriptionOf({ lines, source }: Section): string {

@@ -53,7 +53,7 @@ const typeWord = new RegExp(
 // These take an unclosed quote or pattern to the end, since trying again from each later one would be quadratic.
 const listItem = /(?:"(?:[^"\\]|\\.)*"?|[^,])+/g;
 const constraint = /(?:\/(?:[^/\\[]|\\.|\[(?:[^\]\\]|\\.)*\]?)*\/?|[^,])+/g;
-const enumEntry = new RegExp(String.raw`^(${quoted}|[^"'“”‘’|(]+?)(?::(?:\s+|(?="))(.+))?$`);
+const enumEntry = new RegExp(String.raw`^(${quoted}|[^"'“”‘’|(]+?)(?::(?:\s+|(?="))(.+))?$`, "s");
 
 /** The start of `text` up to the first space outside parentheses. */
 export function typeWordOf(text: Word): Word {
@@ -74,7 +74,7 @@ export function parseType(word: Word, source: Source, report: Report, depth = 0)
     return item && { kind: "array", item, ...range, start, end };
   }
 
-  const [, name = text, inner] = /^(\w+)\((.*)\)$/.exec(text) ?? [];
+  const [, name = text, inner] = /^(\w+)\((.*)\)$/s.exec(text) ?? [];
   const scalar = scalars.get(name);
   if (inner === undefined) {
     if (name === "any" || name === "object") return { kind: name, start, end };
@@ -111,7 +111,7 @@ function parseStringConstraints(list: Word, source: Source, report: Report) {
   const seen = new Set<string>();
   for (const word of wordsOf(list, constraint).map(trimmed)) {
     const { text } = word;
-    const kind = /^\/.+\/$/.test(text) ? "pattern" : /^[\d.-]/.test(text) ? "length" : "format";
+    const kind = /^\/.+\/$/s.test(text) ? "pattern" : /^[\d.-]/.test(text) ? "length" : "format";
     if (seen.has(kind)) report(problems.repeatedConstraint(source.at(word), kind));
     seen.add(kind);
     if (kind === "length") Object.assign(found, parseRange(word, "length", source, report));

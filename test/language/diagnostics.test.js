@@ -36,6 +36,15 @@ const cases = {
   "directives in a prompt": ["AF014 AF014 AF013", ".title A\ntext\n.param x\n  .title B\n.Tool c"],
   "repeats and leftovers": ["AF015 AF016", ".tool a\n.maxbytes 1\n.maxbytes 2\n.approve always"],
   "text that looks like syntax": ["AF017 AF017", ".title A\n.titel B\n<?x>1<Else>2</x>"],
+  "a merge conflict": [
+    "AF023",
+    ".title A\n<<<<<<< SEARCH\nx\n<<<<<<< HEAD\nBe kind.\n=======\nBe brief.\n>>>>>>> main",
+  ],
+  "a wrapped parameter": ["AF019", ".tool a\n.param q What to look\n  for.\n  .param n int\n  Searches."],
+  "a default that runs into the description": [
+    "AF224",
+    '.tool a\n.param city = New York\n.param lang = en\n.param to = "Oslo" Where.\n.param by enum(air, sea) = air How.',
+  ],
   "tags that are nearly blocks": [
     "AF007 AF007 AF007 AF007",
     '<?!a>x</a>\n<? b eq "x">x</b>\n<* c []C as x>x</c>\n<?d?>x</d>',

@@ -40,6 +40,11 @@ export const misspelledType = warning("AF012", (word: string, meant: string) => 
   fix: meant,
 }));
 
+export const wrappedField = warning("AF019", (name: string, kind: string) => ({
+  message: `this line describes the whole ${kind}, not ${quote(name)}`,
+  hint: `Join it to the line above, or put a blank line before it.`,
+}));
+
 export const typeOrProse = warning("AF018", (word: string) => ({
   message: `\`${word}\` is read as the type, but may be the first word of the description`,
   hint: `For a string, write \`string\` before it. To keep the type, start the description with a capital.`,
@@ -96,6 +101,11 @@ export const repeatedConstraint = error("AF223", (kind: string) => ({
 export const unreadableDefault = error("AF224", () => ({
   message: "`=` needs a default value after it",
   hint: 'Write a number, `true`, `false`, an enum value or "text in double quotes".',
+}));
+
+export const unquotedDefault = error("AF224", (word: string) => ({
+  message: "there is no telling where this default ends and the description starts",
+  hint: `Put all of the default in double quotes, as in ${quote(`"${word}"`)}.`,
 }));
 
 export const unfitDefault = error("AF224", (name: string) => ({

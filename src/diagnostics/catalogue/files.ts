@@ -1,4 +1,4 @@
-import { error } from "../diagnostic.ts";
+import { error, warning } from "../diagnostic.ts";
 import { quote } from "../words.ts";
 
 export const notUtf8 = error("AF020", () => ({
@@ -14,6 +14,11 @@ export const tooLarge = error("AF021", (bytes: number) => ({
 export const tooDeep = error("AF022", (things: string, limit: number) => ({
   message: `${things} nest more than ${limit} deep here`,
   hint: "Flatten the structure.",
+}));
+
+export const mergeConflict = warning("AF023", () => ({
+  message: "this looks like an unresolved merge conflict, and the model would read both sides",
+  hint: "Keep one side and remove the markers. In an example of a conflict, indent them.",
 }));
 
 export const foreignOutput = error("AF901", (output: string) => ({
