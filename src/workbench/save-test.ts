@@ -15,6 +15,7 @@ import { parse } from "../syntax/parse.ts";
 import { Source } from "../syntax/source.ts";
 import { jsonOrText, type Conversation, type Exchange, type SeenCall } from "./conversation.ts";
 import { recordingPathOf } from "./run-test.ts";
+import { saveRecording } from "./save-recording.ts";
 
 /** Adds the test to the end of the agent's file, and writes its recording. */
 export async function saveTest(name: string, conversation: Conversation): Promise<{ file: string; recording: string }> {
@@ -31,7 +32,7 @@ export async function saveTest(name: string, conversation: Conversation): Promis
   for (const { request } of calls) await recorder.generate(request);
 
   const recording = recordingPathOf({ section: agent.section, name });
-  recorder.save(recording);
+  await saveRecording(recorder, recording);
   rewriteText(file, text);
   return { file, recording };
 }

@@ -4,6 +4,7 @@ import { recordModel, replayModel } from "agentflow/testing";
 import type { Test } from "../analysis/test-model.ts";
 import { relativePath } from "../project/files.ts";
 import { needsModel, recordingPathOf, runTest, type TestRun } from "./run-test.ts";
+import { saveRecording } from "./save-recording.ts";
 import type { ToolSources } from "./toolbox.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -32,7 +33,7 @@ export async function* runTests(
       const recorder = recordModel(mode.model);
       const recorded = await run(() => recorder);
       // One that only missed an expectation is kept, so that the expectation can be put right offline.
-      if (recorded.isComplete) recorder.save(recording);
+      if (recorded.isComplete) await saveRecording(recorder, recordingPathOf(test));
       yield { test, runs: [recorded] };
     } else {
       for (const [name, model] of mode.models) {

@@ -112,6 +112,17 @@ describe("an agent", () => {
     expect(broken).toMatchObject({ code: 1, stderr: expect.stringContaining("tools.ts:1:13:") });
   });
 
+  test("recordings pass the project's Prettier", async () => {
+    const own = workbench({ ...files, ".prettierrc": { useTabs: true } }, { packages: ["prettier"] });
+    const recording = () => own.read("__recordings__/support/greets.json");
+    await own.af(...chat, "-m", "Hi", "--save", "Greets");
+    expect(recording()).toContain('\n\t"format"');
+    own.remove("__recordings__");
+    await own.af("test", "--record", "--model", "model.ts");
+    expect(recording()).toContain('\n\t"format"');
+    expect((await own.af("test")).output).toContain("1 passed, 0 failed");
+  });
+
   test("saves a conversation as a formatted test that passes offline", async () => {
     const own = workbench(files);
     const awkward = ['"quoted"', "two\n.tool lines ", "\\.dot"].flatMap((message) => ["-m", message]);
