@@ -3,6 +3,7 @@ import { dirname } from "node:path";
 import { Directory, entry, type Environment } from "../analysis/directory.ts";
 import { runsQuery } from "../analysis/query-lookup.ts";
 import type { SqlPackage } from "../analysis/query.ts";
+import { findConfig } from "../project/config.ts";
 import { isAfFile, openFolder, type Folder } from "../project/discover.ts";
 import type { readSource } from "../project/files.ts";
 import { afPathsIn, parseText } from "../project/load.ts";
@@ -69,7 +70,7 @@ export class OpenFolder {
   async #list(): Promise<Listing> {
     const path = this.#path;
     this.#surroundings.watchFolder(path);
-    const folder = existsSync(path) ? await openFolder(path) : { path, fileNames: [], config: undefined };
+    const folder = existsSync(path) ? await openFolder(path) : { path, fileNames: [], config: await findConfig(path) };
     return { folder, afPaths: afPathsIn(folder), exportersOf: exportFinder(folder) };
   }
 

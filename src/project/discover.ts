@@ -1,5 +1,5 @@
 // Turns command-line paths into the folders to compile.
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { configName, ejectedFolders, findConfig, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
@@ -64,7 +64,17 @@ async function walk(
   const rules = names.length > 0 ? await withRulesOf(path, outerRules) : outerRules;
   const ejected = new Set(ejectedFolders(config).values());
   for (const inner of names.map((name) => join(path, name))) {
-    if (!ejected.has(inner) && !isIgnored(inner, rules)) await walk(inner, config, rules, found);
+    if (!ejected.has(inner) && !isIgnored(inner, rules) && canEnter(inner)) await walk(inner, config, rules, found);
+  }
+}
+
+/** A container's data folder, for one, often belongs to another user. */
+function canEnter(folder: string): boolean {
+  try {
+    accessSync(folder, constants.R_OK | constants.X_OK);
+    return true;
+  } catch {
+    return false;
   }
 }
 

@@ -1,6 +1,6 @@
-import { chmodSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, mkdirSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { createProject, generate, repository, run } from "../support/project.js";
 
 const hello = ".title Hello\nHi <!name>\n";
@@ -64,6 +64,21 @@ describe("paths", () => {
     expect((await project.af("gen")).stdout).toBe("wrote out/a_af.ts\n1 file written, 2 unchanged\n");
   });
 
+  test("a walk passes a folder that it may not read", async () => {
+    const project = createProject({
+      "a.af": hello,
+      // No mode keeps root out.
+      "as-user.mjs": `import { compile } from "agentflow/compiler";
+        await compile(["."]);
+        if (process.getuid() === 0) process.setuid(65534);
+        console.log((await compile(["./..."])).outputs.length);`,
+    });
+    chmodSync(project.root, 0o755);
+    mkdirSync(project.path("pgdata"), { mode: 0 });
+    onTestFinished(() => chmodSync(project.path("pgdata"), 0o700));
+    expect((await run(process.execPath, ["as-user.mjs"], { cwd: project.root })).output).toBe("1\n");
+  });
+
   test("a path with nothing to compile fails, and says what would work", async () => {
     const project = createProject({ "src/deep/a.af": hello });
     expect(await project.af("gen", "src")).toMatchObject({
@@ -121,6 +136,14 @@ describe("writing", () => {
     const project = createProject({ "a.af": hello, "a_af.ts": "// mine\n" });
     expect(await project.af("gen")).toMatchObject({ code: 1, stderr: expect.stringContaining("AF901") });
     expect(project.read("a_af.ts")).toBe("// mine\n");
+  });
+
+  test("writes again a generated file whose header has a merge conflict", async () => {
+    const project = await generate({ "a.af": hello });
+    const generated = project.read("a_af.ts");
+    project.write({ "a_af.ts": generated.replace(/.*\n/, "<<<<<<< HEAD\n$&=======\n$&>>>>>>> main\n") });
+    expect(await project.af("gen")).toMatchObject({ code: 0 });
+    expect(project.read("a_af.ts")).toBe(generated);
   });
 
   test("keeps the last good output of a broken file and of those that use it, and writes the rest", async () => {

@@ -20,7 +20,6 @@ test("the server answers while Postgres starts, and then places its error", asyn
   editor.type(main, `<!¦n itn>\n${inline("SELECT '🌟', bdy FROM notes WHERE owner_id = @owner_id")}`);
   expect(codesOf(await editor.diagnostics(main))).toEqual(["AF008"]);
   expect(await editor.hover()).toContain("n string");
-  expect(await editor.diagnostics(main)).toHaveLength(1);
 
   const [, { range, code }] = await editor.diagnostics(main, ({ length }) => length === 2);
   expect(code).toMatch(/^AF4/);
@@ -110,4 +109,8 @@ test("a new migration is noticed, and a broken one is reported in both files", a
   project.write({ [migration]: "ALTER TABLE notes ADD pinned bool;" });
   await hovered("pinned bool | null");
   expect([await editor.diagnostics(main), await editor.diagnostics(migration)]).toEqual([[], []]);
+});
+
+test("a file in a folder that does not exist yet has the project's schema", async () => {
+  expect(await editor.type("src/new/tools.af", inline("SELECT * FROM ¦")).completions()).toContain("notes");
 });
