@@ -37,6 +37,8 @@ describe.runIf(chromium)("af dev in a browser", () => {
   const shows = (selector, text) =>
     eventually(async () => expect((await page.locator(selector).allTextContents()).join("\n")).toContain(text));
   async function say(message) {
+    // Enter does nothing until the last turn has ended.
+    await button("Send").waitFor();
     await field("Message").fill(message);
     await field("Message").press("Enter");
   }
@@ -52,16 +54,16 @@ describe.runIf(chromium)("af dev in a browser", () => {
     expect(await page.locator("mark").allTextContents()).toEqual(["Ada", "Lamp", "Desk"]);
     await shows(".card .detail", "tokens · 30 characters");
 
-    project.write({ "letter.af": ".title Letter\nHi <!name>, from <!city>.\n" });
+    project.save("letter.af", ".title Letter\nHi <!name>, from <!city>.\n");
     await field("city").fill("Oslo");
     await shows(".rendered", "Hi Ada, from Oslo.");
 
-    project.write({ "letter.af": ".title Letter\nHi <?name>\n" });
+    project.save("letter.af", ".title Letter\nHi <?name>\n");
     await shows(".problems", "error AF003");
     await tab("Source");
     await shows(".line.error", "Hi <?name>");
 
-    project.write({ "letter.af": ".title Letter\nBye <!name>\n" });
+    project.save("letter.af", ".title Letter\nBye <!name>\n");
     await shows(".summary", "No problems");
     await tab("Preview");
     await page.reload();

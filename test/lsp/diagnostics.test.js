@@ -93,7 +93,7 @@ test("a folder that is swapped for another is read again, and still watched", as
   renameSync(project.path("e"), project.path("previous"));
   renameSync(project.path("next"), project.path("e"));
   await editor.diagnostics("e/agent.af", none);
-  project.write({ "e/tools.af": ".tool later\nLater." });
+  project.save("e/tools.af", ".tool later\nLater.");
   expect((await editor.diagnostics("e/agent.af", some))[0].message).toContain("later");
 });
 

@@ -18,8 +18,12 @@ const hovered = (text) => expect.poll(() => editor.hover(), { timeout: 60_000 })
 
 test("the server answers while Postgres starts, and then places its error", async () => {
   editor.type(main, `<!¦n itn>\n${inline("SELECT '🌟', bdy FROM notes WHERE owner_id = @owner_id")}`);
+  // Asked at once, so that the order of the answers is the server's alone.
+  const hover = editor.hover().then((text) => ({ text, shown: editor.published.get(editor.uri(main))?.diagnostics }));
   expect(codesOf(await editor.diagnostics(main))).toEqual(["AF008"]);
-  expect(await editor.hover()).toContain("n string");
+  const { text, shown = [] } = await hover;
+  expect(text).toContain("n string");
+  expect(shown.length).toBeLessThan(2);
 
   const [, { range, code }] = await editor.diagnostics(main, ({ length }) => length === 2);
   expect(code).toMatch(/^AF4/);
@@ -91,7 +95,7 @@ test("an unsaved query file is checked, completed, and seen by the files that us
   expect((await editor.diagnostics(file, some))[0].message).toContain("du");
   editor.type(file, queries.replace("GetNote", "¦ReadNote"));
   await hovered("returns `ReadNoteRow`");
-  expect((await editor.diagnostics(main, some))[0].message).toContain("GetNote");
+  await editor.diagnostics(main, ([first]) => first?.message.includes("GetNote"));
   editor.close(file);
   await editor.diagnostics(main, none);
 });
@@ -106,9 +110,9 @@ test("a new migration is noticed, and a broken one is reported in both files", a
   const [notice] = await editor.diagnostics(main, some);
   expect(notice.message).toBe("queries are not checked while migration.sql has an error");
 
-  project.write({ [migration]: "ALTER TABLE notes ADD pinned bool;" });
+  project.save(migration, "ALTER TABLE notes ADD pinned bool;");
   await hovered("pinned bool | null");
-  expect([await editor.diagnostics(main), await editor.diagnostics(migration)]).toEqual([[], []]);
+  expect([await editor.diagnostics(main, none), await editor.diagnostics(migration, none)]).toEqual([[], []]);
 });
 
 test("a file in a folder that does not exist yet has the project's schema", async () => {

@@ -5,6 +5,7 @@ import {
   mkdtempSync,
   readFileSync,
   realpathSync,
+  renameSync,
   rmSync,
   symlinkSync,
   writeFileSync,
@@ -76,6 +77,11 @@ export function createProject(files = {}, { packages = [] } = {}) {
         const isText = typeof content === "string" || content instanceof Uint8Array;
         writeFileSync(path(name), isText ? content : JSON.stringify(content, null, 2));
       }
+    },
+    /** Writes one file in one step, so that a watcher cannot find it empty. */
+    save(name, content) {
+      project.write({ [`${name}.tmp`]: content });
+      renameSync(path(`${name}.tmp`), path(name));
     },
     af: (...args) => run(process.execPath, ["--liftoff-only", afBinary, ...args], { cwd: root }),
     tsc: (...args) =>

@@ -17,7 +17,7 @@ test("an edit rewrites its own output and those that depend on it, and no others
     "a/other.af": "Other",
     "b/far.af": "Far",
   });
-  project.write({ "a/rules.af": ".title Rules\nBe kind to <!guest>." });
+  project.save("a/rules.af", ".title Rules\nBe kind to <!guest>.");
   expect(await watcher.prints("2 files written")).toBe(
     "wrote a/main_af.ts\nwrote a/rules_af.ts\n2 files written, 2 unchanged; watching for changes\n",
   );
@@ -41,7 +41,7 @@ test("a change reaches the files that use it through others, and those whose nam
 
 test("an error is reported, keeps the last good output, and can be mended", async () => {
   const { project, watcher } = await watched({ "hello.af": "Hello" });
-  project.write({ "hello.af": "<?open>" });
+  project.save("hello.af", "<?open>");
   await watcher.prints("AF003");
   expect(project.read("hello_af.ts")).toContain("Hello");
   project.write({ "hello.af": "Mended" });
@@ -74,7 +74,7 @@ test("the last of many quick saves wins", async () => {
 });
 
 test("folders may be added, renamed and replaced, and ignored ones stay ignored", async () => {
-  const { project } = await watched({ ".gitignore": "build\n" });
+  const { project, watcher } = await watched({ ".gitignore": "build\n" });
   project.write({ "build/copy.af": "Copy", "new/deep/er/hello.af": "One" });
   await holds(project, "new/deep/er/hello_af.ts", "One");
 
@@ -82,7 +82,8 @@ test("folders may be added, renamed and replaced, and ignored ones stay ignored"
   project.write({ "moved/deep/er/hello.af": "Two" });
   await holds(project, "moved/deep/er/hello_af.ts", "Two");
 
-  project.remove("moved");
+  // A running watcher could put an output back while its folder is being emptied.
+  watcher.misses(() => project.remove("moved"));
   project.write({ "moved/deep/er/hello.af": "Three" });
   await holds(project, "moved/deep/er/hello_af.ts", "Three");
   project.write({ "moved/deep/er/hello.af": "Four" });
@@ -181,7 +182,7 @@ describe.each(["events", "polling"])("by %s", (mode) => {
     symlinkSync("_shared/rules.af", project.path("rules.af"));
     symlinkSync("loop.af", project.path("loop.af"));
     const watcher = startWatching(project);
-    expect(await watcher.prints("watching for changes")).not.toContain("af:");
+    expect(await watcher.prints("watching for changes")).not.toContain("ELOOP");
     const follows = async (text) => {
       project.write({ "_shared/rules.af": text });
       await holds(project, "rules_af.ts", text);

@@ -1,6 +1,6 @@
 /** @jsxImportSource preact */
 import { render } from "preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { useOutline } from "./api.ts";
 import { ItemView } from "./item-view.tsx";
 import { Empty, Notice } from "./parts.tsx";
@@ -11,7 +11,7 @@ import { linkTo } from "./words.ts";
 function App() {
   const { outline, isLive } = useOutline();
   const [hash, setHash] = useState(location.hash);
-  useEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
+  useLayoutEffect(() => addEventListener("hashchange", () => setHash(location.hash)), []);
 
   const items = Object.keys(headings).flatMap((kind) => outline?.items.filter((item) => item.kind === kind) ?? []);
   const item = hash === "" ? items[0] : items.find(({ id }) => linkTo(id) === hash);

@@ -1,5 +1,5 @@
 /** @jsxImportSource preact */
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Item, Outline } from "../protocol.ts";
 import { count, linkTo } from "./words.ts";
 
@@ -12,7 +12,7 @@ export function Sidebar({ outline, current, isLive }: { outline: Outline; curren
   const words = filter.toLowerCase().split(/\s+/);
   const matches = outline.items.filter(({ id }) => words.every((word) => id.toLowerCase().includes(word)));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("keydown", (event) => {
       if (event.key !== "/" || (event.target as HTMLElement).matches("input, textarea, select")) return;
       event.preventDefault();
