@@ -64,17 +64,15 @@ export class UiStream {
     this.#textId = undefined;
   }
 
-  /** `providerExecuted` tells the page that the call is not one for it to run. */
   #show(name: string): ShownCall {
-    const id = crypto.randomUUID();
-    this.#chunks.push({
-      type: "tool-input-available",
-      toolCallId: id,
-      toolName: name,
-      input: {},
-      providerExecuted: true,
-    });
-    return { id, name };
+    const call = { id: crypto.randomUUID(), name };
+    this.#setInput(call, {});
+    return call;
+  }
+
+  /** `providerExecuted` tells the page that the call is not one for it to run. */
+  #setInput({ id: toolCallId, name: toolName }: ShownCall, input: unknown): void {
+    this.#chunks.push({ type: "tool-input-available", toolCallId, toolName, input, providerExecuted: true });
   }
 
   #take(fits: (call: ShownCall) => boolean): ShownCall | undefined {
@@ -98,12 +96,13 @@ export class UiStream {
 
   #finish(result: ClientResult): void {
     const pending = "pending" in result ? result.pending : [];
-    for (const { callId, name } of pending) {
+    for (const { callId, name, details } of pending) {
       const call =
         this.#take(({ approvalId }) => approvalId === callId) ??
         this.#take((open) => open.name === name && !open.approvalId) ??
         this.#show(name);
       if (call.approvalId && call.approved === undefined) continue;
+      if (details !== undefined) this.#setInput(call, details);
       this.#chunks.push({ type: "tool-approval-request", toolCallId: call.id, approvalId: callId });
     }
     // What is left is a subagent that has paused, or a subagent's call, whose result is not reported.

@@ -1,7 +1,7 @@
 import type { Decisions, PendingCall, Runnable, RunResult, RunSettings, RunValues } from "../agent/index.ts";
-import type { Decision } from "../tool/index.ts";
+import type { Decision, Json } from "../tool/index.ts";
 import { readJson } from "./body.ts";
-import type { ClientEvent } from "./client-event.ts";
+import type { ClientCall, ClientEvent } from "./client-event.ts";
 import { HttpError, throwIfRefusal, unauthorized } from "./errors.ts";
 import type { Awaitable, HttpRequest, Incoming, PathParams, Reply } from "./exchange.ts";
 import { HttpHandler, mount, type HttpOptions } from "./handler.ts";
@@ -41,6 +41,9 @@ export interface ServeOptions<Context = undefined, Input = undefined, Output = u
         info: ServeInfo<Context> & { approved: boolean },
       ) => Awaitable<boolean | { by: string }>)
     | undefined;
+  /** What this client is shown of a call that waits, as its `details`. Without it, only the tool's name. */
+  showPending?:
+    ((request: HttpRequest, call: PendingCall, info: ServeInfo<Context>) => Awaitable<Json | undefined>) | undefined;
   /** The largest request body. Default 1 MiB. */
   maxBytes?: number | undefined;
   protocol?: Protocol | undefined;
@@ -77,7 +80,12 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
   throwIfRefusal(prepared, "prepare");
   if (!prepared) throw unauthorized();
   const info = { params, context: prepared.context };
-  const source = sourceOf(prepared, options, (result) => options.done?.(request, result, info));
+  /** Plain `messages` keep no calls to ask for later. */
+  let ownPending: PendingCall[] | undefined;
+  const source = sourceOf(prepared, options, (result) => {
+    ownPending = result.pending;
+    return options.done?.(request, result, info);
+  });
   const streaming = protocol.streams(request);
   const { signal } = request;
   let body: unknown;
@@ -111,7 +119,24 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
     return decisions;
   }
 
-  const events = await start();
+  async function* withDetails(events: AsyncIterable<ClientEvent>): AsyncIterable<ClientEvent> {
+    for await (const event of events) {
+      yield "pending" in event ? { ...event, pending: await detailed(event.pending) } : event;
+    }
+  }
+
+  async function detailed(named: ClientCall[]): Promise<ClientCall[]> {
+    const calls = ownPending ?? (await source.pending());
+    return Promise.all(
+      named.map(async (shown) => {
+        const call = calls.find(({ callId }) => callId === shown.callId);
+        const details = call && (await options.showPending!(request, call, info));
+        return details === undefined ? shown : { ...shown, details };
+      }),
+    );
+  }
+
+  const events = options.showPending ? withDetails(await start()) : await start();
   return streaming ? streamReply(events, request, protocol, options.onError, body) : resultReply(events, request);
 }
 

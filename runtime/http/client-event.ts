@@ -1,10 +1,18 @@
 import type { AgentEvent, Usage } from "../agent/index.ts";
+import type { Json } from "../tool/index.ts";
+
+/** A call that waits for a decision. `details` is what the server's `showPending` gave. */
+export interface ClientCall {
+  callId: string;
+  name: string;
+  details?: Json;
+}
 
 /** A served agent's response: its answer, its output, or word that it waits for decisions. */
 export type ClientResult<Output = unknown> =
   | { answer: string; usage: Usage }
   | { output: Output; usage: Usage }
-  | { status: "paused"; pending: { callId: string; name: string }[]; usage: Usage };
+  | { status: "paused"; pending: ClientCall[]; usage: Usage };
 
 /** What a client may know of a run. With an `id`, a client that reconnects can ask for what came after it. */
 export type ClientEvent<Output = unknown> = { id?: string } & (

@@ -1,7 +1,7 @@
 export { AgentServer } from "./agent-server.ts";
 export type { AgentServerOptions, Prepared, ServeInfo, ServeOptions } from "./agent-server.ts";
 export { readJson } from "./body.ts";
-export { clientEvent, type ClientEvent, type ClientResult } from "./client-event.ts";
+export { clientEvent, type ClientCall, type ClientEvent, type ClientResult } from "./client-event.ts";
 export {
   HttpError,
   invalidRequest,

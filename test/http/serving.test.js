@@ -229,6 +229,23 @@ describe("approvals", () => {
     expect(canApprove.mock.calls[0][1].args).toEqual({ id: "SECRET argument" });
   });
 
+  test.each(["messages", "a session"])("with %s, showPending says what each client sees of a call", async (kind) => {
+    const { call, agent } = serve(() => lookUp, {
+      needsApproval: true,
+      prepare: (request) => ({
+        context: request.headers.get("x-user"),
+        session: kind === "messages" ? undefined : new Session({ agent, id: crypto.randomUUID() }),
+      }),
+      showPending: async (_, { args }, { context }) => (context === "staff" ? { order: args.id } : undefined),
+    });
+    const named = { callId: expect.any(String), name: "lookup" };
+    const detailed = { ...named, details: { order: "SECRET argument" } };
+    const pendingFor = async (user) => (await outcome(call("/chat", say("Hi", { "x-user": user })))).body.pending;
+    expect([await pendingFor("customer"), await pendingFor("staff")]).toEqual([[named], [detailed]]);
+    const events = await eventsOf(call("/chat", say("Hi", { ...streaming, "x-user": "staff" })));
+    expect(events.at(-1)[1].pending).toEqual([detailed]);
+  });
+
   test("a denied call does not run", async () => {
     const { decide, run } = await paused((_request, _call, { approved }) => !approved);
     expect(await decide({ approved: false })).toMatchObject({ status: 200, body: { answer: "Finished." } });

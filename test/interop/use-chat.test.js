@@ -154,6 +154,25 @@ test("a thread can stand behind it, approvals included", async () => {
   expect(await wire()).not.toContain("SECRET");
 });
 
+test.each(["session", "thread"])("on a %s, showPending's details are the input of their own part", async (kind) => {
+  const store = memoryThreads();
+  const { id: thread } = await store.createThread({ owner: "ada", agent: "agent" });
+  const source = threadSource({ store, owner: "ada", thread });
+  const server = { showPending: (_, { args }) => ({ euros: args.euros }) };
+  if (kind === "thread") server.prepare = () => ({ source });
+  const asked = { calls: [5, 70].map((euros) => ({ name: "refund", args: { euros, key: "SECRET" } })) };
+  const { agent, chat, refunds, decide, wire } = open([asked, "Refunded."], { server });
+  workOn(store, () => ({ agent }));
+  await chat.sendMessage({ text: "Refund" });
+  await decide(false, true);
+  expect(chat.lastMessage.parts.filter(({ type }) => type === "tool-refund")).toMatchObject([
+    { input: { euros: 5 }, state: "output-denied" },
+    { input: { euros: 70 }, state: "output-available" },
+  ]);
+  expect(refunds.mock.calls.map(([args]) => args.euros)).toEqual([70]);
+  expect(await wire()).not.toContain("SECRET");
+});
+
 test("a subagent's call can be approved too", async () => {
   const delegate = { calls: [{ name: "clerk", args: { task: "Refund." } }] };
   const { chat, refunds, decide, shown } = open([delegate, "Refunded."], { subagentTurns: [calls("refund"), "Done."] });

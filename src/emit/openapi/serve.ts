@@ -43,7 +43,9 @@ function resultOf({ output }: Agent, components: Components): JsonSchema {
     ? objectWith({ output: components.ofShape(output.exports.type, output.shape, "output"), usage })
     : components.named("AgentAnswer", objectWith({ answer: string, usage }));
   // Any agent may pause, since a tool's implementation can ask for approval.
-  const pending = { type: "array", items: objectWith({ callId: string, name: string }) };
+  const details = { description: "What the server chooses to show of the call." };
+  const call = { ...objectWith({ callId: string, name: string, details }), required: ["callId", "name"] };
+  const pending = { type: "array", items: call };
   const paused = objectWith({ status: { type: "string", const: "paused" }, pending, usage });
   return { oneOf: [done, components.named("AgentPaused", paused)] };
 }
