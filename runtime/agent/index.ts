@@ -7,6 +7,7 @@ export { combineHooks, type Hooks, type RunInfo, type Step, type ToolOutcome, ty
 export * from "./message.ts";
 export * from "./model.ts";
 export type { AgentOptions, DeclaredAgentOptions, RunArgument, RunOptions, RunSettings, RunValues } from "./options.ts";
+export { isRejection } from "./rejection.ts";
 export type { AgentEvent, DoneResult, PartialOutput, PausedResult, RunResult } from "./result.ts";
 export { toolSet } from "./setup.ts";
 export { closeConversation, pendingCalls, stateFormat } from "./state.ts";

@@ -2,6 +2,7 @@ import { ArgsError } from "../tool/index.ts";
 import { AgentError, invalidRequest } from "./errors.ts";
 import { checkConversation, sharedLength, stripReasoning } from "./history.ts";
 import { textOf, toolCallsOf, type AssistantMessage, type ToolCallPart } from "./message.ts";
+import { rejectionMessage } from "./rejection.ts";
 import { callModel } from "./model-call.ts";
 import type { ModelResponse } from "./model.ts";
 import type { PausedResult, RunResult } from "./result.ts";
@@ -119,7 +120,7 @@ async function judge(run: Run, text: string): Promise<{ output?: unknown; reject
 }
 
 function reject(run: Run, reason: string): void {
-  run.state.messages.push({ role: "user", content: `Your answer was rejected: ${reason}\nAnswer again, in full.` });
+  run.state.messages.push(rejectionMessage(reason));
   run.emit({ type: "answer_rejected", reason });
   if (run.turn >= run.setup.maxTurns) {
     throw new AgentError(

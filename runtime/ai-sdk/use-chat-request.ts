@@ -22,8 +22,11 @@ export function readAsk(body: unknown): Ask {
   const last = lastMessageOf(body);
   if (!last) throw refuse("messages", "must end with a message that has parts");
   const { trigger = "submit-message", messageId } = body as Part;
+  if (trigger === "regenerate-message" && last.role === "user") {
+    return defaultProtocol.read({ message: textOf(last.parts), regenerate: true });
+  }
   if (trigger !== "submit-message" || (last.role === "user" && messageId != null)) {
-    throw refuse("messages", "cannot be edited or regenerated, since the server keeps the history");
+    throw refuse("messages", "cannot be edited, since the server keeps the history");
   }
   if (last.role === "user") return defaultProtocol.read({ message: textOf(last.parts) });
 

@@ -86,6 +86,7 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
     ownPending = result.pending;
     return options.done?.(request, result, info);
   });
+  const hasSession = !("source" in prepared) && Boolean(prepared.session);
   const streaming = protocol.streams(request);
   const { signal } = request;
   let body: unknown;
@@ -98,8 +99,10 @@ async function serve(options: AnyOptions, request: Incoming, params: PathParams)
     body = await readJson(request, options.maxBytes);
     const ask = protocol.read(body);
     const turn = { key: request.headers.get("idempotency-key") || undefined, signal, streaming };
-    if ("message" in ask) return source.send({ ...turn, message: ask.message });
-    return source.send({ ...turn, decisions: await permitted(ask.decisions) });
+    if (!("message" in ask)) return source.send({ ...turn, decisions: await permitted(ask.decisions) });
+    // Anything else would take it for a new message.
+    if (ask.regenerate && !hasSession) throw new HttpError(400, "this agent's answers cannot be regenerated");
+    return source.send({ ...turn, message: ask.message, regenerate: ask.regenerate });
   }
 
   /** All of the decisions or none. */

@@ -10,8 +10,8 @@ export interface ClientDecision {
   reason?: string;
 }
 
-/** A new message, or decisions by `callId`. */
-export type Ask = { message: string } | { decisions: Record<string, ClientDecision> };
+/** A message, or decisions by `callId`. With `regenerate`, the message is the latest one, to be answered again. */
+export type Ask = { message: string; regenerate?: boolean } | { decisions: Record<string, ClientDecision> };
 
 /** `body` is the JSON that an error response would have. */
 export type StreamEvent = ClientEvent | { type: "error"; body: string };
@@ -31,6 +31,7 @@ export const askSchema: JsonSchema = {
   type: "object",
   properties: {
     message: { type: "string", minLength: 1, description: "The user's new message." },
+    regenerate: { type: "boolean", description: "The message is the latest one, and is to be answered again." },
     decisions: {
       type: "object",
       description: "In place of a message: a decision for each pending call, by its callId.",
@@ -49,10 +50,14 @@ export const defaultProtocol: Protocol = {
   read(body) {
     const { value, issues } = conform(askSchema, body);
     if (issues.length > 0) throw invalidRequest(issues);
-    const { message, decisions } = value as { message?: string; decisions?: Record<string, ClientDecision> };
+    const { message, regenerate, decisions } = value as {
+      message?: string;
+      regenerate?: boolean;
+      decisions?: Record<string, ClientDecision>;
+    };
     const refuse = (field: string, problem: string) => invalidRequest([{ path: [field], message: problem }]);
     if (!decisions) {
-      if (message?.trim()) return { message };
+      if (message?.trim()) return { message, ...(regenerate && { regenerate }) };
       throw refuse("message", message === undefined ? "required, but missing" : "must not be blank");
     }
     if (message !== undefined) throw refuse("decisions", "cannot be sent together with a message");

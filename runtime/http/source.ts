@@ -7,6 +7,8 @@ import { HttpError } from "./errors.ts";
 /** What a client asks for: it has one of `message` and `decisions`. */
 export interface Turn {
   message?: string | undefined;
+  /** Only a session is asked to answer its latest message again. */
+  regenerate?: boolean | undefined;
   /** Each has passed `canApprove`. */
   decisions?: Decisions | undefined;
   /** The request's `Idempotency-Key`. */
@@ -57,12 +59,13 @@ const modelCall: Wrap["modelCall"] = (_request, _run, next) =>
 
 /** Runs that happen within their request, and are cancelled when the client leaves. */
 export function localSource({ conversation, settings, agent, done }: LocalRun): RunSource {
-  async function* events({ message, decisions, signal, streaming }: Turn): AsyncIterable<ClientEvent> {
+  async function* events({ message, regenerate, decisions, signal, streaming }: Turn): AsyncIterable<ClientEvent> {
     const either = settings.signal ? AbortSignal.any([signal, settings.signal]) : signal;
     const options = {
       ...settings,
       ...combineHooks({ wrap: { modelCall } }, settings),
       message,
+      ...(regenerate && { regenerate }),
       decisions,
       signal: either,
     };
@@ -76,9 +79,10 @@ export function localSource({ conversation, settings, agent, done }: LocalRun): 
         if (shown) yield shown;
       }
     } catch (error) {
-      const wasBeaten =
-        decisions && error instanceof AgentError && error.code === "invalid_request_error" && !error.provider;
-      throw wasBeaten ? notPending(error) : error;
+      const wasRefused = error instanceof AgentError && error.code === "invalid_request_error" && !error.provider;
+      if (wasRefused && regenerate)
+        throw new HttpError(409, "only the latest answer can be regenerated", { cause: error });
+      throw wasRefused && decisions ? notPending(error) : error;
     }
   }
 

@@ -1,8 +1,21 @@
-import { AgentError, closeConversation, combineHooks, messageFormat, pendingCalls } from "../agent/index.ts";
+import {
+  AgentError,
+  closeConversation,
+  combineHooks,
+  isRejection,
+  messageFormat,
+  pendingCalls,
+  textOf,
+} from "../agent/index.ts";
 import type { Hooks, RunSettings, RunState, Wrap } from "../agent/index.ts";
 import { oversizedResults } from "./oversized.ts";
 import { loadSession, type SavedSession, type SessionStore, type Unlock } from "./store.ts";
 import { takeTurn } from "./turns.ts";
+
+export interface SendSettings<Context = unknown> extends RunSettings<Context> {
+  /** `message` has been sent before, and is to be answered again. */
+  regenerate?: boolean | undefined;
+}
 
 /** One send's hold on a session: it starts the run from what is stored, and stores what the run does. */
 export class Exchange {
@@ -32,7 +45,7 @@ export class Exchange {
   }
 
   /** What to run the agent with. `compaction` goes before the caller's own `beforeTurn`. */
-  runSettings(given: RunSettings, compaction: Hooks["beforeTurn"]): RunSettings {
+  runSettings({ regenerate, ...given }: SendSettings, compaction: Hooks["beforeTurn"]): RunSettings {
     const checkpoint: Hooks["checkpoint"] = async (state, { type }) => {
       this.#unfinished = state;
       // A new turn holds no work that the last save lacks.
@@ -49,7 +62,19 @@ export class Exchange {
     const own = { checkpoint, beforeTurn: compaction, wrap: { run } };
     // Last, so that it shortens what the caller's hooks have made of a request.
     const hooks = combineHooks(combineHooks(own, given), oversizedResults());
-    return { ...given, ...hooks, ...this.#origin(given) };
+    return { ...given, ...hooks, ...(regenerate ? this.#originOfRepeat(given) : this.#origin(given)) };
+  }
+
+  /** Only the answer goes. The calls before it have had their effects, which the model must not repeat. */
+  #originOfRepeat(given: RunSettings): RunSettings {
+    const { message } = given;
+    if (typeof message !== "string") throw this.#refusal(`needs the text of the "message" to regenerate`);
+    const { messages, run } = this.#saved;
+    const asked = messages.filter((said) => said.role === "user" && !isRejection(said)).map(textOf);
+    // A send that failed at once kept nothing.
+    if (!asked.includes(message)) return this.#origin(given);
+    if (asked.at(-1) !== message) throw this.#refusal("can regenerate only its latest answer");
+    return { message: undefined, ...(run ? { state: { ...run, messages } } : { messages: messages.slice(0, -1) }) };
   }
 
   #origin({ message, note, decisions }: RunSettings): RunSettings {

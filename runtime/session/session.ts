@@ -1,9 +1,9 @@
 import { closeConversation, pendingCalls } from "../agent/index.ts";
 import type { AgentEvent, Hooks, Message, PendingCall, Runnable, RunOptions, RunResult } from "../agent/index.ts";
-import type { RunSettings, RunValues } from "../agent/index.ts";
+import type { RunValues } from "../agent/index.ts";
 import type { Compactor } from "../compact/index.ts";
 import { compactionHook } from "./compaction.ts";
-import { Exchange } from "./exchange.ts";
+import { Exchange, type SendSettings } from "./exchange.ts";
 import { emptySession, loadSession, memorySessions, type SessionStore } from "./store.ts";
 import { SessionStream } from "./stream.ts";
 import { isInUse, takeTurn } from "./turns.ts";
@@ -22,7 +22,7 @@ export interface SessionOptions<Context = undefined, Input = undefined, Output =
 
 /** A run's options less the conversation, or just the message when nothing else is required. */
 export type SendArgument<Context, Input> =
-  | (Omit<RunSettings<Context>, "messages" | "state"> & RunValues<Context, Input>)
+  | (Omit<SendSettings<Context>, "messages" | "state"> & RunValues<Context, Input>)
   | ({} extends RunValues<Context, Input> ? string : never);
 
 const defaultStores = new WeakMap<object, SessionStore>();
@@ -95,13 +95,13 @@ export class Session<Context = undefined, Input = undefined, Output = undefined>
     }
   }
 
-  #runOptions(exchange: Exchange, given: RunSettings): RunOptions<Context, Input> {
+  #runOptions(exchange: Exchange, given: SendSettings): RunOptions<Context, Input> {
     return exchange.runSettings(given, this.#compaction) as RunOptions<Context, Input>;
   }
 }
 
-function settingsOf(argument: unknown): RunSettings {
-  const given: RunSettings = typeof argument === "string" ? { message: argument } : (argument ?? {});
+function settingsOf(argument: unknown): SendSettings {
+  const given: SendSettings = typeof argument === "string" ? { message: argument } : (argument ?? {});
   if (given.messages || given.state)
     throw new TypeError(`a session has its own "messages" and "state": pass "message"`);
   return given;

@@ -84,8 +84,7 @@ test("what the server cannot honour is refused, and runs nothing", async () => {
   await chat.sendMessage({ text: "Hi" });
   const refusals = [
     [() => chat.sendMessage(), "must end with the user's message"],
-    [() => chat.regenerate(), "cannot be edited or regenerated"],
-    [() => chat.sendMessage({ text: "Ho", messageId: chat.messages[0].id }), "cannot be edited or regenerated"],
+    [() => chat.sendMessage({ text: "Ho", messageId: chat.messages[0].id }), "cannot be edited"],
     [
       () => chat.sendMessage({ text: "See", files: [{ type: "file", mediaType: "image/png", url: "data:," }] }),
       "only text",
@@ -96,6 +95,37 @@ test("what the server cannot honour is refused, and runs nothing", async () => {
     await act();
     expect(chat.error.message).toContain(problem);
   }
+  expect(model.requests).toHaveLength(1);
+});
+
+test("regenerate replaces the latest answer and no other, and keeps the calls before it", async () => {
+  const { agent, chat, model, shown } = open(["Hello.", calls("look"), "First.", "Second.", "Third."]);
+  await chat.sendMessage({ text: "Hi" });
+  await chat.sendMessage({ text: "Look" });
+  await chat.regenerate();
+  expect(shown()).toEqual(["Second."]);
+  await chat.regenerate({ messageId: chat.lastMessage.id });
+  const history = await new Session({ agent, id: "one" }).history();
+  expect(history.map(textOf)).toEqual(["Hi", "Hello.", "Look", "", "", "Third."]);
+  await chat.regenerate({ messageId: chat.messages[1].id });
+  expect(JSON.parse(chat.error.message).status).toBe(409);
+  expect(model.requests).toHaveLength(5);
+});
+
+test("regenerate retries a failed run, whether or not it had begun", async () => {
+  const { agent, chat } = open([new Error("down"), calls("look"), new Error("down"), "Found."]);
+  await chat.sendMessage({ text: "Look" });
+  await chat.regenerate();
+  await chat.regenerate();
+  expect(chat.error).toBeUndefined();
+  expect((await new Session({ agent, id: "one" }).history()).map(textOf)).toEqual(["Look", "", "", "Found."]);
+});
+
+test("without a session, regenerate is refused and not taken for a new message", async () => {
+  const { chat, model } = open(["Hello."], { server: { prepare: () => ({}) } });
+  await chat.sendMessage({ text: "Hi" });
+  await chat.regenerate();
+  expect(chat.error.message).toContain("cannot be regenerated");
   expect(model.requests).toHaveLength(1);
 });
 

@@ -71,7 +71,8 @@ describe.each([
     await expect(aborted).rejects.toMatchObject({ code: "aborted" });
     await left.return();
     expect((await read).done).toBe(true);
-    await vi.waitFor(() => expect(model.requests).toHaveLength(1));
+    await vi.waitUntil(() => answer, { timeout: 60_000 });
+    expect(model.requests).toHaveLength(1);
     answer("re 1");
     await Promise.all([first, last]);
     expect(await texts(session)).toEqual(["1", "re 1", "2", "re 2"]);
@@ -94,6 +95,17 @@ describe.each([
     await expect(collect(session.stream("unlucky"))).rejects.toThrow("down");
     await session.send("2");
     expect(await texts(session)).toEqual(["1", "re 1", "2", "re 2"]);
+  });
+
+  test("regenerates past a rejected answer, and keeps the old answer if the model fails", async () => {
+    const check = (answer) => (answer === "bad" ? "no" : undefined);
+    const { session } = setUp(["bad", "old", down, "new"], { check });
+    await session.send("1");
+    const again = () => session.send({ message: "1", regenerate: true });
+    await expect(again()).rejects.toThrow("down");
+    expect((await texts(session)).at(-1)).toBe("old");
+    await again();
+    expect(await texts(session)).toEqual(["1", "bad", expect.stringContaining("rejected"), "new"]);
   });
 
   describe("with a result that the model cannot take", () => {
