@@ -1,13 +1,8 @@
 // An AI SDK model's exceptions as failures.
-import type { Failure } from "../model/index.ts";
+import { readGoogleError, type Failure } from "../model/index.ts";
 import { isObject } from "../tool/index.ts";
 
 const exhausted = /insufficient_quota|(?:spend|usage)_limit_(?:reached|exceeded)|credit_balance_exhausted/;
-
-// Google tells these only in the body: a bad key is a 400, and a day's quota is a 429 like any other.
-const badKey = /API_KEY_INVALID|API key not valid/;
-const spentQuota = /"quotaId":\s*"[^"]*PerDay|"quotaValue":\s*"0"|limit: 0\b/;
-const retryDelay = /"retryDelay":\s*"([\d.]+)s"/;
 
 /** Reads the AI SDK's errors by their members, since each provider may bring its own copy of the classes. */
 export function readError(error: unknown): Failure | undefined {
@@ -25,20 +20,15 @@ export function readError(error: unknown): Failure | undefined {
   const status = typeof statusCode === "number" && statusCode >= 400 ? statusCode : undefined;
   const headers = new Headers(responseHeaders as Record<string, string> | undefined);
   const said = `${String(responseBody)} ${JSON.stringify(data)}`;
-  const seconds = retryDelay.exec(said)?.[1];
+  const google = readGoogleError(status, said);
   return {
     message,
     status,
     headers,
-    code: codeIn(said),
-    retryAfterMs: seconds === undefined ? undefined : Math.round(Number(seconds) * 1000),
-    exhausted: exhausted.test(said) || (status === 429 && spentQuota.test(said)),
+    code: said.includes("context_length_exceeded") ? "context_length_exceeded" : google.code,
+    retryAfterMs: google.retryAfterMs,
+    exhausted: exhausted.test(said) || google.exhausted,
   };
-}
-
-function codeIn(said: string): Failure["code"] {
-  if (said.includes("context_length_exceeded")) return "context_length_exceeded";
-  return badKey.test(said) ? "authentication_error" : undefined;
 }
 
 /** Providers pass on an error event as it came, in any shape. */

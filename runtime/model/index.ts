@@ -7,6 +7,7 @@ export { retry, type RetryPolicy } from "./retry.ts";
 export { createAdapter, type AdapterOptions, type Protocol } from "./adapter.ts";
 export { newCallId, portableCallId } from "./call-ids.ts";
 export type { Exchange } from "./exchange.ts";
+export { readGoogleError } from "./google-errors.ts";
 export type { Failure } from "./provider-errors.ts";
 export { isUnwrapped, readEvents } from "./server-events.ts";
 export {
