@@ -3,7 +3,15 @@ export { Agent, type AsToolOptions, type Runnable } from "./agent.ts";
 export { schemaInstruction } from "./answer.ts";
 export { AgentError, type AgentErrorDetails, type ErrorCode } from "./errors.ts";
 export { stripReasoning } from "./history.ts";
-export { combineHooks, type Hooks, type RunInfo, type Step, type ToolOutcome, type Wrap } from "./hooks.ts";
+export {
+  combineHooks,
+  type Awaitable,
+  type Hooks,
+  type RunInfo,
+  type Step,
+  type ToolOutcome,
+  type Wrap,
+} from "./hooks.ts";
 export * from "./message.ts";
 export * from "./model.ts";
 export type { AgentOptions, DeclaredAgentOptions, RunArgument, RunOptions, RunSettings, RunValues } from "./options.ts";

@@ -1,5 +1,5 @@
 import type { ErrorAction, ErrorBody } from "../http/index.ts";
-import { brand, isObject } from "../tool/index.ts";
+import { brand, isObject, jsonOrText } from "../tool/index.ts";
 
 /** A server's refusal or failure, from an error response or a stream's `error` event. */
 export class ResponseError extends Error {
@@ -28,13 +28,5 @@ export class ResponseError extends Error {
     this.fields = known.fields;
     this.ref = known.ref;
     this.body = body;
-  }
-}
-
-function jsonOrText(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
   }
 }

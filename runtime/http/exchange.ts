@@ -1,6 +1,6 @@
 // What passes between a transport (`fetch` or `listener`) and an endpoint.
 
-export type Awaitable<Value> = Value | Promise<Value>;
+export type { Awaitable } from "../agent/index.ts";
 
 /** A request as `auth`, `prepare` and `onError` see it, on any transport. */
 export interface HttpRequest {

@@ -1,5 +1,5 @@
 // Reading a route's inputs from the path, the query string and the body.
-import { conform, isObject, type Guard, type Issue, type JsonSchema } from "../tool/index.ts";
+import { conform, isObject, jsonOrText, type Guard, type Issue, type JsonSchema } from "../tool/index.ts";
 import { argumentKey } from "./argument-key.ts";
 import { checkedJson } from "./json.ts";
 
@@ -83,16 +83,11 @@ function valueOf(text: string, schema: JsonSchema = {}): unknown {
     case "number":
       return /^-?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : text;
     default:
-      return jsonOrText(text);
+      return checkedJsonOrText(text);
   }
 }
 
-function jsonOrText(text: string): unknown {
-  let value;
-  try {
-    value = JSON.parse(text);
-  } catch {
-    return text;
-  }
-  return checkedJson(value, text);
+function checkedJsonOrText(text: string): unknown {
+  const value = jsonOrText(text);
+  return value === text ? text : checkedJson(value, text);
 }

@@ -17,7 +17,7 @@ export {
 } from "./entries.ts";
 export { ArgsError, FatalError, formatPath, SchemaError, ToolError, type Issue } from "./errors.ts";
 export { isDate, isDateTime, isEmail, isUri, isUuid } from "./formats.ts";
-export { resolveRef, type Json, type JsonSchema, type ObjectSchema } from "./json.ts";
+export { jsonOrText, resolveRef, type Json, type JsonSchema, type ObjectSchema } from "./json.ts";
 export { lostNumber } from "./numbers.ts";
 export type { StandardJsonSchema, StandardSchema } from "./standard-schema.ts";
 export { implement, tool, toolNamePattern } from "./tool.ts";

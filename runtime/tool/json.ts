@@ -44,3 +44,12 @@ export function resolveRef(root: JsonSchema, ref: string): JsonSchema | undefine
   }
   return target;
 }
+
+/** What `text` means as JSON, or the text itself if it is not JSON. */
+export function jsonOrText(text: string): Json {
+  try {
+    return JSON.parse(text) as Json;
+  } catch {
+    return text;
+  }
+}

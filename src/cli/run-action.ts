@@ -1,7 +1,7 @@
 import { text as readAll } from "node:stream/consumers";
 import { AgentError } from "agentflow/agent";
 import { redact } from "agentflow/testing";
-import { isObject } from "agentflow/tool";
+import { isObject, jsonOrText } from "agentflow/tool";
 import { entry } from "../analysis/directory.ts";
 import type { JsonObject } from "../analysis/fit.ts";
 import type { Agent, Prompt } from "../analysis/model.ts";
@@ -15,7 +15,6 @@ import { UserError } from "../project/errors.ts";
 import { readSource } from "../project/files.ts";
 import { normalised } from "../syntax/source.ts";
 import { renderPrompt } from "../workbench/build-agent.ts";
-import { jsonOrText } from "../workbench/conversation.ts";
 import { assigned, requireFit, splitAssignment } from "../workbench/inputs.ts";
 import { pickModel } from "../workbench/models.ts";
 import { saveTest, textToExtend } from "../workbench/save-test.ts";

@@ -1,9 +1,10 @@
 // One conversation, driven from the page.
 import { HttpError } from "agentflow/http";
+import { jsonOrText } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import { showPath } from "../cli/terminal.ts";
 import type { AgentSetup } from "../workbench/build-agent.ts";
-import { Conversation, jsonOrText, type Exchange } from "../workbench/conversation.ts";
+import { Conversation, type Exchange } from "../workbench/conversation.ts";
 import { printTest, saveTest } from "../workbench/save-test.ts";
 import type { Workspace } from "../workbench/workspace.ts";
 import { safeMessageOf } from "./secrets.ts";

@@ -1,7 +1,7 @@
 // A chat with an agent, which keeps what a test needs to know about it.
 import { partsOf, textOf, type AgentEvent, type Decisions, type Hooks } from "agentflow/agent";
 import type { ModelRequest, ModelResponse, RunResult, RunSettings } from "agentflow/agent";
-import type { Decision, Json } from "agentflow/tool";
+import { jsonOrText, type Decision, type Json } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import { buildAgent, type AgentSetup, type BuiltAgent } from "./build-agent.ts";
 import type { Workspace } from "./workspace.ts";
@@ -118,12 +118,4 @@ function noteCall(event: AgentEvent, agent: string, calls: Map<string, SeenCall>
 /** Reading `output` on a paused result throws. */
 export function outputOf({ result }: Exchange): Json | undefined {
   return result.status === "done" ? (result.output as Json | undefined) : undefined;
-}
-
-export function jsonOrText(text: string): Json {
-  try {
-    return JSON.parse(text) as Json;
-  } catch {
-    return text;
-  }
 }

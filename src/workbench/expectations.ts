@@ -1,8 +1,8 @@
 // Holds what happened against what a test expects.
 import { isDeepStrictEqual } from "node:util";
-import { isObject, type Json } from "agentflow/tool";
+import { isObject, jsonOrText, type Json } from "agentflow/tool";
 import { readsResultText, type Condition, type Expectation } from "../syntax/expectation.ts";
-import { jsonOrText, outputOf, type Exchange, type SeenCall } from "./conversation.ts";
+import { outputOf, type Exchange, type SeenCall } from "./conversation.ts";
 
 /** What happened instead, or nothing when the expectation is met. */
 export function unmetInPrompt(expectation: Expectation, prompt: string): string | undefined {

@@ -1,10 +1,10 @@
 // Values that come from a command line or a form, checked as a test's are.
+import { jsonOrText } from "agentflow/tool";
 import { membersOf, misfitsOf, place, type JsonObject } from "../analysis/fit.ts";
 import type { Shape } from "../analysis/shape.ts";
 import { quote } from "../diagnostics/words.ts";
 import { UserError } from "../project/errors.ts";
 import { Source } from "../syntax/source.ts";
-import { jsonOrText } from "./conversation.ts";
 
 export function splitAssignment(assignment: string): [name: string, text: string] {
   const [, name, text] = /^([^=]+)=(.*)$/s.exec(assignment) ?? [];

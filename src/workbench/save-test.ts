@@ -1,7 +1,7 @@
 // Turns a conversation into a test that passes offline.
 import { dirname } from "node:path";
 import { recordModel, redact } from "agentflow/testing";
-import { isObject, type Json } from "agentflow/tool";
+import { isObject, jsonOrText, type Json } from "agentflow/tool";
 import type { Agent } from "../analysis/model.ts";
 import { slugOf } from "../analysis/test-model.ts";
 import { renderDiagnostic } from "../diagnostics/render.ts";
@@ -13,7 +13,7 @@ import { rewriteText } from "../project/files.ts";
 import { parseFile } from "../project/load.ts";
 import { parse } from "../syntax/parse.ts";
 import { Source } from "../syntax/source.ts";
-import { jsonOrText, type Conversation, type Exchange, type SeenCall } from "./conversation.ts";
+import { type Conversation, type Exchange, type SeenCall } from "./conversation.ts";
 import { recordingPathOf } from "./run-test.ts";
 import { saveRecording } from "./save-recording.ts";
 
