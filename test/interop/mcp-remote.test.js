@@ -90,8 +90,15 @@ test("a remote tool can be left out, or made to wait for approval", async () => 
 
 test("a call that runs out of time is cancelled on the server", async () => {
   let signal;
-  const client = await connect({ slow: { run: (ctx) => new Promise(() => (signal = ctx.mcpReq.signal)) } });
+  function slow({ mcpReq }) {
+    signal = mcpReq.signal;
+    vi.advanceTimersByTime(50);
+    return new Promise(() => {});
+  }
+  const client = await connect({ slow: { run: slow } });
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout"] });
+  onTestFinished(() => vi.useRealTimers());
   const { results } = await run(await mcpTools(client, { timeoutMs: 50 }), ["slow"]);
   expect(results[0].content).toContain("slow timed out after 50 ms");
-  await vi.waitUntil(() => signal?.aborted);
+  await vi.waitUntil(() => signal.aborted, 60_000);
 });

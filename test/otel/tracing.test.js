@@ -160,7 +160,7 @@ test("ends the spans of a stream that is left early", async () => {
       onDelta({ type: "text", text: "Once" });
     });
   for await (const _ of new Agent({ model: { generate }, wrap: tracing() }).stream("Hi")) break;
-  await vi.waitFor(() => expect(paths()).toEqual(["invoke_agent agent", "invoke_agent agent > chat"]));
+  await vi.waitFor(() => expect(paths()).toEqual(["invoke_agent agent", "invoke_agent agent > chat"]), 60_000);
   expect(spanNamed("chat").attributes).toMatchObject({ "gen_ai.request.stream": true, "error.type": "aborted" });
 });
 

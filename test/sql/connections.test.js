@@ -120,8 +120,13 @@ await onEachDatabase(
         ["the outer tx in a nested transaction", (_, tx) => sql.transaction(tx, () => insert(tx, { id: 2 }))],
       ])("awaiting %s fails the transaction and holds up nobody", async (_, slip) => {
         const db = await open();
-        const failing = sql.transaction(db, (tx) => insert(tx, { id: 1 }).then(() => slip(db, tx)));
-        const bystander = sleep(10).then(() => insert(db, { id: 3 }));
+        let begin;
+        const bystander = new Promise((resolve) => (begin = resolve)).then(() => insert(db, { id: 3 }));
+        const failing = sql.transaction(db, async (tx) => {
+          await insert(tx, { id: 1 });
+          begin();
+          await slip(db, tx);
+        });
         await Promise.all([expect(failing).rejects.toThrow("give it that transaction's `tx`"), bystander]);
         expect(await ids()).toEqual(["3"]);
       });
