@@ -13,7 +13,7 @@ import { rewriteText } from "../project/files.ts";
 import { parseFile } from "../project/load.ts";
 import { parse } from "../syntax/parse.ts";
 import { Source } from "../syntax/source.ts";
-import { type Conversation, type Exchange, type SeenCall } from "./conversation.ts";
+import type { Conversation, Exchange, SeenCall } from "./conversation.ts";
 import { recordingPathOf } from "./run-test.ts";
 import { saveRecording } from "./save-recording.ts";
 
