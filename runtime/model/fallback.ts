@@ -2,9 +2,9 @@ import { AgentError, type Model, type ModelRequest, type ModelResponse } from ".
 import { Attempts } from "./attempts.ts";
 import { wrapModel } from "./layers.ts";
 
-/** An exhausted quota is not worth a retry, but it is no obstacle to another provider. */
+/** A quota that is exhausted, or too small for the request, is no obstacle to another provider. */
 function anotherMaySucceed(error: unknown): error is AgentError {
-  return error instanceof AgentError && (error.retryable || error.code === "rate_limit_error");
+  return error instanceof AgentError && (error.retryable || error.code === "rate_limit_error" || error.status === 429);
 }
 
 /** Tries the next model when one is unavailable. It has the name and capabilities of the first. */

@@ -17,6 +17,9 @@ export interface Failure {
 const overflow =
   /prompt (is )?too long|context.length.exceeded|maximum context length|exceeds? (the )?(available )?context|input token count.*exceeds/i;
 
+/** OpenAI's 429 for one request that has more tokens than a whole minute allows. No wait lets it through. */
+const overRate = /request too large for .* on tokens per/i;
+
 const codeOfStatus: Record<number, ErrorCode> = {
   401: "authentication_error",
   403: "permission_error",
@@ -38,7 +41,7 @@ function retryAfterOf(headers: Headers | undefined): number | undefined {
 function classify({ message, status = 500, headers, exhausted, code }: Failure): [ErrorCode, retryable: boolean] {
   if (code) return [code, false];
   if (exhausted || status === 402) return ["rate_limit_error", false];
-  if (status !== 429 && overflow.test(message)) return ["context_length_exceeded", false];
+  if (overRate.test(message) || (status !== 429 && overflow.test(message))) return ["context_length_exceeded", false];
   const isTransient = status >= 500 || [408, 409, 425, 429].includes(status);
   const advice = headers?.get("x-should-retry");
   return [
