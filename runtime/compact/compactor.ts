@@ -56,15 +56,22 @@ export function compactor(options: CompactorOptions): Compactor {
   };
 }
 
-function stagesOf({ summarize, summarizeChunk, ...options }: CompactorOptions): [Stage, Compactor][] {
+function stagesOf({ budget, summarize, summarizeChunk, ...options }: CompactorOptions): [Stage, Compactor][] {
   const stages: [Stage, Compactor][] = [];
   stages.push(["microcompact", (messages) => microcompact(messages, { keep: Math.max(4, unreadResults(messages)) })]);
   if (summarizeChunk) stages.push(["digest", (messages, run) => digest(messages, { ...options, summarizeChunk }, run)]);
-  stages.push(["microcompact", (messages) => microcompact(messages, { keep: 1 })]);
+  stages.push(["microcompact", (messages) => microcompact(messages, { keep: isStuck(messages, budget) ? 0 : 1 })]);
   if (summarize) {
     for (const keep of [6, 1]) stages.push(["fold", (messages, run) => fold(messages, { summarize, keep }, run)]);
   }
   return stages;
+}
+
+/** Whether the latest result can never fit, and is an earlier request's. If it stayed, every later one would fail. */
+function isStuck(messages: Message[], budget: number): boolean {
+  const lastOf = (role: Message["role"]) => messages.findLastIndex((message) => message.role === role);
+  const latest: Message = { role: "tool", content: resultsOf(messages).slice(-1) };
+  return lastOf("user") > lastOf("tool") && estimateTokens([latest]) > budget;
 }
 
 /** The results that the model has not seen yet are not old, however many calls it made at once. */

@@ -8,7 +8,7 @@ import {
   textOf,
 } from "../agent/index.ts";
 import type { Hooks, RunSettings, RunState, Wrap } from "../agent/index.ts";
-import { oversizedResults } from "./oversized.ts";
+import { oversizedResults } from "../compact/index.ts";
 import { loadSession, type SavedSession, type SessionStore, type Unlock } from "./store.ts";
 import { takeTurn } from "./turns.ts";
 

@@ -1,5 +1,6 @@
 import { combineHooks, textOf, toolCallsOf } from "../agent/index.ts";
 import type { AgentEvent, Hooks, RunResult, RunSettings, UserMessage } from "../agent/index.ts";
+import { oversizedResults } from "../compact/index.ts";
 import { toMessage } from "./intake.ts";
 import type { Journal } from "./journal.ts";
 import type { Lease } from "./lease.ts";
@@ -44,7 +45,9 @@ export async function conduct(hold: Hold, assignment: Assignment): Promise<RunRe
     checkpoint: (state, step) => journal.checkpoint(state, step, agent.hasOutput),
     onEvent: (event) => recordEvent(lease, event, agent.hasOutput ? "never" : stream ? "streamed" : "whole"),
   };
-  const options = { ...given, ...combineHooks(hooks, given as Hooks), ...origin, signal } as never;
+  // Last, so that it shortens what the caller's hooks have made of a request.
+  const combined = combineHooks(combineHooks(hooks, given as Hooks), oversizedResults());
+  const options = { ...given, ...combined, ...origin, signal } as never;
   if (!stream) return agent.run(options);
   let result: RunResult | undefined;
   for await (const event of agent.stream(options)) if (event.type === "done") result = event.result;

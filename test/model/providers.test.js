@@ -1,11 +1,13 @@
 // The wrappers, compaction and sessions on the real SDKs, against servers as strict as the providers.
 import { Agent, tool } from "agentflow";
 import { compactor, summarize, summarizeChunk, windowCompactor } from "agentflow/compact";
-import { limit, meter, retry } from "agentflow/model";
+import { fallback, limit, meter, retry } from "agentflow/model";
 import { Session } from "agentflow/session";
 import { scriptedModel } from "agentflow/testing";
+import { memoryThreads } from "agentflow/thread";
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from "vitest";
 import { startProvider } from "../support/providers/index.js";
+import { openThread } from "../threads/support.js";
 
 const tooMany = { error: { status: 429, retryAfterSeconds: 0 } };
 
@@ -31,6 +33,34 @@ describe.each(["anthropic", "openaiResponses", "openaiChat", "gemini"])("%s", (a
     const agent = new Agent({ model: limit(retry(server.model(), { baseDelayMs: 20 }), { concurrency: 8 }) });
     const results = await Promise.all(Array.from({ length: 60 }, () => agent.run("Hi")));
     expect(results.map(({ text }) => text)).toEqual(Array(60).fill("Done."));
+  });
+
+  const overRate = "Request too large for m in organization o on tokens per min (TPM): Limit 9000, Requested 50000.";
+
+  test("a request that no minute's quota can hold is not retried, but goes to a fallback", async () => {
+    server.always({ error: { status: 429, message: overRate } });
+    const run = (model) => new Agent({ model }).run("Hi");
+    await expect(run(server.model())).rejects.toMatchObject({ code: "context_length_exceeded", retryable: false });
+    expect(server.requests).toHaveLength(1);
+    expect((await run(fallback(server.model(), scriptedModel(["Spare."])))).text).toBe("Spare.");
+  });
+
+  test.each([
+    { status: 400, message: "prompt is too long" },
+    { status: 413, message: "Request exceeds the maximum size" },
+    { status: 429, message: overRate },
+  ])("a thread with signed reasoning goes on past a result that is refused with $status", async (error) => {
+    const read = tool({ name: "read", description: "Reads.", run: () => "😀 line\n".repeat(30_000) });
+    const thinking = api === "openaiChat" ? "off" : "adaptive";
+    const agent = new Agent({ model: server.model(), tools: [read], thinking });
+    const turns = [1, 2, 3].flatMap(() => [{ thinking: "Hm.", calls: [{ name: "read" }] }, "Done."]);
+    server.always((body) => (JSON.stringify(body).length > 40_000 ? { error } : turns.shift()));
+    const thread = await openThread(memoryThreads());
+    for (const message of ["One.", "Two.", "Three."]) {
+      await thread.send(message);
+      expect((await thread.run(agent, { stream: true })).text).toBe("Done.");
+    }
+    expect(server.rejections).toEqual([]);
   });
 
   const cheap = scriptedModel(() => "so far");

@@ -1,5 +1,5 @@
 import { Agent, AgentError, content, textOf, tool } from "agentflow";
-import { windowCompactor } from "agentflow/compact";
+import { compactor, windowCompactor } from "agentflow/compact";
 import { fileSessions, memorySessions, Session } from "agentflow/session";
 import { scriptedModel } from "agentflow/testing";
 import fc from "fast-check";
@@ -155,6 +155,41 @@ describe.each([
       const agent = new Agent({ model, tools, preflight: true });
       expect((await new Session({ agent, id: "a", store: createStore() }).send("Look.")).text).toBe("Read.");
       expect(requests).toHaveLength(2);
+    });
+
+    test("counts no tokens while there is no result to shorten", async () => {
+      const countTokens = vi.fn(async () => 1);
+      const model = { generate: scriptedModel(echo).generate, countTokens, capabilities: { maxContextTokens: 100 } };
+      await new Session({ agent: new Agent({ model }), id: "a", store: createStore() }).send("word ".repeat(50));
+      expect(countTokens).not.toHaveBeenCalled();
+    });
+
+    test.each([
+      ["been heard", ({ onDelta }) => onDelta({ type: "text", text: "It is" })],
+      ["been paid for", () => ({ inputTokens: 9, outputTokens: 2, cacheReadTokens: 0, cacheWriteTokens: 0 })],
+    ])("does not repeat a call whose answer has %s in part", async (_, begin) => {
+      const first = scriptedModel(script);
+      const generate = vi.fn(async (request) => {
+        if (request.messages.length === 1) return first.generate(request);
+        throw new AgentError("invalid_request_error", "blocked", { usage: begin(request) });
+      });
+      const session = new Session({ agent: new Agent({ model: { generate }, tools }), id: "a", store: createStore() });
+      await expect(collect(session.stream("Look."))).rejects.toThrow("blocked");
+      expect(generate).toHaveBeenCalledTimes(2);
+    });
+
+    test("takes later messages although the result is over a compactor's whole budget", async () => {
+      const model = scriptedModel(({ messages }) => (messages.length === 1 ? calls("dump") : "Read."));
+      const compact = compactor({ budget: 10_000 });
+      const open = (agent, more) => new Session({ agent, id: "a", store: createStore(), ...more });
+
+      const betweenSends = open(new Agent({ model, tools }), { compact });
+      await betweenSends.send("Look.");
+      expect((await betweenSends.send("And?")).text).toBe("Read.");
+
+      const betweenTurns = open(new Agent({ model, tools, beforeTurn: compact }));
+      await expect(betweenTurns.send("Look.")).rejects.toMatchObject({ code: "over_budget" });
+      expect((await betweenTurns.send("And?")).text).toBe("Read.");
     });
 
     test("fails when no shortening helps, and shortens nothing for a model that takes it all", async () => {

@@ -159,13 +159,32 @@ export function runningTests(given) {
     expect(await thread.lines()).toEqual(["user first", ...round, "user second", ...round]);
   });
 
-  test("a result that is too large for the model fails its run, and not the thread", async () => {
-    const thread = await openThread(given.store, ["Hi"]);
+  /** An agent whose tool gives 9,000 characters, and whose model takes `window` of them. */
+  function dumping(window, dump = () => "x".repeat(9000)) {
     const script = ({ messages }) => {
-      if (JSON.stringify(messages).length > 5000) return new AgentError("context_length_exceeded", "too long");
+      if (JSON.stringify(messages).length > window) return new AgentError("context_length_exceeded", "too long");
       return messages.length === 1 ? calling("dump") : "Done.";
     };
-    const agent = agentOf(script, { tools: [anyTool("dump", () => "x".repeat(9000))] });
+    return agentOf(script, { tools: [anyTool("dump", dump)] });
+  }
+
+  test.each([false, true])("goes on past a result that is too large for the model (stream: %s)", async (stream) => {
+    const thread = await openThread(given.store, ["Hi"]);
+    const dump = vi.fn(() => "x".repeat(9000));
+    const agent = dumping(5000, dump);
+    expect(await thread.crash(agent, ({ status }) => status === "done", { stream })).toBe(true);
+    await thread.run(agent, { stream });
+    await thread.send("Again");
+    await thread.run(agent, { stream });
+    expect(await thread.statuses()).toEqual(["done", "done"]);
+    expect(dump).toHaveBeenCalledOnce();
+    const turn = ["assistant dump()", `tool ${"x".repeat(9000)}`, "assistant Done."];
+    expect(await thread.lines()).toEqual(["user Hi", ...turn, "user Again", "assistant Done."]);
+  });
+
+  test("a result that is too large even when shortened fails its run, and not the thread", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    const agent = dumping(2000);
     await expect(thread.run(agent)).rejects.toThrow("too long");
     await thread.send("Again");
     await thread.run(agent);
