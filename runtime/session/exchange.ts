@@ -1,14 +1,7 @@
-import {
-  AgentError,
-  closeConversation,
-  combineHooks,
-  isRejection,
-  messageFormat,
-  pendingCalls,
-  textOf,
-} from "../agent/index.ts";
+import { AgentError, closeConversation, combineHooks, messageFormat, pendingCalls } from "../agent/index.ts";
 import type { Hooks, RunSettings, RunState, Wrap } from "../agent/index.ts";
 import { oversizedResults } from "../compact/index.ts";
+import { askedAfter, placeOf, withUnsent } from "./asked.ts";
 import { loadSession, type SavedSession, type SessionStore, type Unlock } from "./store.ts";
 import { takeTurn } from "./turns.ts";
 
@@ -25,6 +18,8 @@ export class Exchange {
   #saved: SavedSession;
   /** The run's live state, while the store may lack some of it. */
   #unfinished: RunState | undefined;
+  /** The send's new message, until the store has it. */
+  #unsaved: RunSettings["message"];
   #closing: Promise<void> | undefined;
 
   static async open(store: SessionStore, id: string, signal: AbortSignal | undefined): Promise<Exchange> {
@@ -70,10 +65,10 @@ export class Exchange {
     const { message } = given;
     if (typeof message !== "string") throw this.#refusal(`needs the text of the "message" to regenerate`);
     const { messages, run } = this.#saved;
-    const asked = messages.filter((said) => said.role === "user" && !isRejection(said)).map(textOf);
+    const place = placeOf(message, this.#saved);
     // A send that failed at once kept nothing.
-    if (!asked.includes(message)) return this.#origin(given);
-    if (asked.at(-1) !== message) throw this.#refusal("can regenerate only its latest answer");
+    if (place === "unsent") return this.#origin(given);
+    if (place === "earlier") throw this.#refusal("can regenerate only its latest answer");
     return { message: undefined, ...(run ? { state: { ...run, messages } } : { messages: messages.slice(0, -1) }) };
   }
 
@@ -83,11 +78,11 @@ export class Exchange {
     if (isNew && decisions) throw this.#refusal(`cannot take "decisions" and a new message in one send`);
     if (run && !isNew) return { state: { ...run, messages } };
     if (decisions) throw this.#refusal("has no call that waits for a decision");
-    if (!run) return { messages };
-    const waiting = pendingCalls(run).map(({ name }) => name);
+    const waiting = pendingCalls(run ?? {}).map(({ name }) => name);
     if (waiting.length > 0)
       throw this.#refusal(`waits for a decision on ${waiting.join(", ")}: send "decisions" first`);
-    return { messages: closeConversation({ ...run, messages }) };
+    this.#unsaved = message;
+    return { messages: run ? closeConversation({ ...run, messages }) : messages };
   }
 
   #refusal(problem: string): AgentError {
@@ -97,10 +92,18 @@ export class Exchange {
   async #save({ messages, ...run }: RunState): Promise<void> {
     const session: SavedSession = { format: messageFormat, messages: messages.slice() };
     if (run.status !== "done") session.run = structuredClone(run);
+    const asked = askedAfter(this.#saved, this.#unsaved, messages);
+    if (asked) session.asked = asked;
     const stored = this.#saved.messages;
     const changed = stored.findIndex((message, index) => message !== messages[index]);
     await this.#store.save(this.#id, session, { kept: changed < 0 ? stored.length : changed });
     this.#saved = session;
+    this.#unsaved = undefined;
+  }
+
+  async #noteUnsent(message: string): Promise<void> {
+    const noted = withUnsent(this.#saved, message);
+    if (noted) await this.#store.save(this.#id, noted, { kept: noted.messages.length });
   }
 
   /** Does `work`, then saves what is left to save and frees the session. */
@@ -128,6 +131,7 @@ export class Exchange {
   async #saveAndUnlock(): Promise<void> {
     try {
       if (this.#unfinished) await this.#save(this.#unfinished);
+      else if (typeof this.#unsaved === "string") await this.#noteUnsent(this.#unsaved);
     } finally {
       await this.#unlock();
     }

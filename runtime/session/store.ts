@@ -6,6 +6,13 @@ export interface SavedSession {
   messages: Message[];
   /** The rest of the state of a run that is under way, paused or was cut short. */
   run?: Omit<RunState, "messages">;
+  /** Digests, kept only where `messages` would mislead a regenerate. */
+  asked?: {
+    /** The latest message as it was sent, which a hook has since changed or added to. */
+    latest?: string;
+    /** A message whose send kept nothing, and whose text an earlier one has too. */
+    unsent?: string;
+  };
 }
 
 export type Unlock = () => void | Promise<void>;

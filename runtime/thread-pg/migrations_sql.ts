@@ -268,6 +268,7 @@ CREATE TABLE agentflow.sessions (
   id text PRIMARY KEY,
   format integer NOT NULL,
   run json,
+  asked json,
   holder uuid,
   leased_until timestamptz NOT NULL
 );

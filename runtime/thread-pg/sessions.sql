@@ -20,14 +20,14 @@ UPDATE agentflow.sessions SET holder = NULL, leased_until = now()
 WHERE id = @id AND holder = @holder AND NOT EXISTS (SELECT FROM emptied);
 
 -- name: LoadSession :one
-SELECT s.format, s.run,
+SELECT s.format, s.run, s.asked,
   (SELECT json_agg(m.message ORDER BY m.position) FROM agentflow.session_messages m WHERE m.session = s.id) AS messages
 FROM agentflow.sessions s
 WHERE s.id = @id;
 
 -- name: SaveSession :one
 WITH held AS (
-  UPDATE agentflow.sessions SET format = @format, run = sqlc.narg(run)::json
+  UPDATE agentflow.sessions SET format = @format, run = sqlc.narg(run)::json, asked = sqlc.narg(asked)::json
   WHERE id = @id AND holder = @holder
   RETURNING id
 ), trimmed AS (

@@ -17,13 +17,13 @@ export function postgresSessions(db: Database): SessionStore {
     async load(id) {
       const row = await loadSession(db, { id: keyOf(id) });
       if (!row) return null;
-      const { format, messages, run } = row;
-      return { format, messages: messages ?? [], ...(run ? { run } : {}) } as SavedSession;
+      const { format, messages, run, asked } = row;
+      return { format, messages: messages ?? [], ...(run ? { run } : {}), ...(asked ? { asked } : {}) } as SavedSession;
     },
 
-    async save(id, { format, messages, run }, { kept }) {
+    async save(id, { format, messages, run, asked }, { kept }) {
       const holder = holders.get(id);
-      const change = { format, run, kept, added: messages.slice(kept) };
+      const change = { format, run, asked, kept, added: messages.slice(kept) };
       if (holder && (await saveSession(db, { id: keyOf(id), holder, ...change }))) return;
       throw new Error(`session ${JSON.stringify(id)} is not locked: another process may have taken it over`);
     },

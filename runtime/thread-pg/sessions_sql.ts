@@ -64,12 +64,13 @@ export type LoadSessionParams = {
 export type LoadSessionRow = {
   format: number;
   run: unknown;
+  asked: unknown;
   messages: unknown;
 };
 
 export const loadSession = /* @__PURE__ */ one<LoadSessionParams, LoadSessionRow>({
   name: "LoadSession",
-  text: `SELECT s.format, s.run,
+  text: `SELECT s.format, s.run, s.asked,
   (SELECT json_agg(m.message ORDER BY m.position) FROM agentflow.session_messages m WHERE m.session = s.id) AS messages
 FROM agentflow.sessions s
 WHERE s.id = $1`,
@@ -77,6 +78,7 @@ WHERE s.id = $1`,
   columns: [
     ["format", int4],
     ["run", nullable(json)],
+    ["asked", nullable(json)],
     ["messages", nullable(json)],
   ],
 });
@@ -84,6 +86,7 @@ WHERE s.id = $1`,
 export type SaveSessionParams = {
   format: number;
   run?: unknown | undefined;
+  asked?: unknown | undefined;
   id: string;
   holder: string;
   kept: number;
@@ -97,22 +100,23 @@ export type SaveSessionRow = {
 export const saveSession = /* @__PURE__ */ one<SaveSessionParams, SaveSessionRow>({
   name: "SaveSession",
   text: `WITH held AS (
-  UPDATE agentflow.sessions SET format = $1, run = $2::json
-  WHERE id = $3 AND holder = $4
+  UPDATE agentflow.sessions SET format = $1, run = $2::json, asked = $3::json
+  WHERE id = $4 AND holder = $5
   RETURNING id
 ), trimmed AS (
   DELETE FROM agentflow.session_messages
-  WHERE session = (SELECT id FROM held) AND position > $5::integer + cardinality($6::json[])
+  WHERE session = (SELECT id FROM held) AND position > $6::integer + cardinality($7::json[])
 ), added AS (
   INSERT INTO agentflow.session_messages (session, position, message)
-  SELECT held.id, $5::integer + a.number, a.message
-  FROM held, unnest($6::json[]) WITH ORDINALITY a (message, number)
+  SELECT held.id, $6::integer + a.number, a.message
+  FROM held, unnest($7::json[]) WITH ORDINALITY a (message, number)
   ON CONFLICT (session, position) DO UPDATE SET message = excluded.message
 )
 SELECT id FROM held`,
   params: [
     ["format", int4],
     ["run", nullable(json)],
+    ["asked", nullable(json)],
     ["id", text],
     ["holder", uuid],
     ["kept", int4],

@@ -108,6 +108,31 @@ describe.each([
     expect(await texts(session)).toEqual(["1", "bad", expect.stringContaining("rejected"), "new"]);
   });
 
+  test.each([[["yes"]], [["yes", "no"]]])("a retry after %j sends a second yes that was not kept", async (earlier) => {
+    const { session } = setUp([...earlier.map((text) => `re ${text}`), down, down, "first", "second"]);
+    for (const message of earlier) await session.send(message);
+    const before = await texts(session);
+    const retry = () => session.send({ message: "yes", regenerate: true });
+    await expect(session.send("yes")).rejects.toThrow("down");
+    await expect(retry()).rejects.toThrow("down");
+    await retry();
+    expect(await texts(session)).toEqual([...before, "yes", "first"]);
+    await retry();
+    expect(await texts(session)).toEqual([...before, "yes", "second"]);
+  });
+
+  test.each([
+    ["reworded", [{ role: "user", content: "[redacted]" }]],
+    ["added to", ["secret", "Context."].map((content) => ({ role: "user", content }))],
+  ])("regenerates the answer to a message that a hook has %s", async (_, revised) => {
+    const { session } = setUp(["old", "new", "newer"]);
+    await session.send({ message: "secret", beforeTurn: () => revised });
+    for (const answer of ["new", "newer"]) {
+      await session.send({ message: "secret", regenerate: true });
+      expect(await texts(session)).toEqual([...revised.map(textOf), answer]);
+    }
+  });
+
   describe("with a result that the model cannot take", () => {
     const dump = `${"x".repeat(19_999)}${"😀".repeat(200_000)}`;
     const tools = [define("dump", () => dump), define("small", () => "fine")];

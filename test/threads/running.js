@@ -277,4 +277,15 @@ export function runningTests(given) {
     await open().reset();
     expect(await open().history()).toEqual([]);
   });
+
+  test("a session's retry is not taken for an earlier message with the same text", async () => {
+    const agent = agentOf(["One.", new AgentError("provider_error", "down"), "Two.", "Again."]);
+    const session = new Session({ agent, id: crypto.randomUUID(), store: given.store.sessions });
+    await session.send("More");
+    await expect(session.send("More")).rejects.toThrow("down");
+    for (const answer of ["assistant Two.", "assistant Again."]) {
+      await session.send({ message: "More", regenerate: true });
+      expect(lines(await session.history())).toEqual(["user More", "assistant One.", "user More", answer]);
+    }
+  });
 }
