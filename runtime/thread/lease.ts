@@ -1,3 +1,4 @@
+import { AsyncResource } from "node:async_hooks";
 import { ThreadError } from "./errors.ts";
 import type { RunEvent, ThreadEvent, ThreadRef } from "./records.ts";
 import type { Change, Claim, ThreadStorage } from "./storage.ts";
@@ -22,6 +23,8 @@ export class Lease {
   /** Called when the run is cancelled, and when it can no longer write. */
   readonly #stop: () => void;
   readonly #renewal: ReturnType<typeof setInterval>;
+  /** A write that began inside a tool's transaction would wait for that to end, and hold up the renewals. */
+  readonly #context = new AsyncResource("agentflow.lease");
   #flush: ReturnType<typeof setTimeout> | undefined;
   #events: ThreadEvent[] = [];
   /** Once one write has failed nobody knows what is stored, so every later one fails too. */
@@ -46,7 +49,7 @@ export class Lease {
     const last = this.#events.at(-1);
     if (event.type === "text" && last?.type === "text") last.text += event.text;
     else this.#events.push({ ...event, seq: ++this.lastEvent, run: this.#claim.run, at: new Date().toISOString() });
-    this.#flush ??= setTimeout(() => this.#renew(), flushMs);
+    this.#flush ??= setTimeout(() => this.#context.runInAsyncScope(() => this.#renew()), flushMs);
   }
 
   /** Writes the step that `describe` gives once earlier writes are done. With no step, it writes only if it has events. */

@@ -2,12 +2,13 @@ import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Session } from "agentflow/session";
 import { runSql, transaction } from "agentflow/sql";
+import { record } from "agentflow/thread";
 import { migrations, postgresThreads } from "agentflow/thread-pg";
 import { startWorker, threadQueue } from "agentflow/worker";
 import { expect, test, vi } from "vitest";
 import { connect } from "../support/postgres.js";
 import { repository } from "../support/project.js";
-import { echo, openThread } from "./support.js";
+import { agentOf, anyTool, calling, echo, openThread } from "./support.js";
 
 const contentTables = ["events", "messages", "runs", "transcripts"];
 
@@ -103,6 +104,23 @@ export function serverTests(given) {
       expect((await thread.run(echo())).text).toBe("re: quick");
     }).finally(() => sender.end());
     expect((await thread.run(echo())).text).toBe("re: slow");
+  });
+
+  test("an event that a tool records in its transaction does not hold up the run's writes", async () => {
+    const thread = await openThread(given.store, ["Hi"]);
+    const work = anyTool("work", () =>
+      transaction(given.db, async (tx) => {
+        // The first may share a write that was already due.
+        for (const name of ["first", "second"]) {
+          record(name);
+          const isSaved = async () => (await postgresThreads(tx).events(thread.ref)).at(-1).name === name;
+          await vi.waitUntil(isSaved, { timeout: 60_000, interval: 5 });
+        }
+        return "worked";
+      }),
+    );
+    await thread.run(agentOf([calling("work"), "Done."], { tools: [work] }));
+    expect(await thread.lines()).toEqual(["user Hi", "assistant work()", "tool worked", "assistant Done."]);
   });
 
   test("the queue's wake-up commits with the message, and reaches a worker that is not polling", async () => {
