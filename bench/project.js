@@ -7,7 +7,7 @@ import { pathToFileURL } from "node:url";
 import { buildSync } from "esbuild";
 
 export const repository = join(import.meta.dirname, "..");
-export const af = join(repository, "dist/lib/af.js");
+export const af = join(repository, "dist/lib/af.cjs");
 
 export function createProject(files) {
   const root = mkdtempSync(join(tmpdir(), "af-bench-"));

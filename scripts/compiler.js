@@ -33,8 +33,14 @@ export async function buildCompiler(outdir) {
     external: ["agentflow", ...Object.keys({ ...manifest.dependencies, ...manifest.peerDependencies })],
     logLevel: "warning",
   };
+  const commonJs = {
+    format: "cjs",
+    outExtension: { ".js": ".cjs" },
+    // createRequire takes a path as well as a URL.
+    define: { ...define, "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
+  };
 
-  const entries = ["src/cli/af.ts", "src/compiler.ts", ...globSync("src/**/*.worker.ts")];
+  const entries = ["src/cli/all-commands.ts", "src/compiler.ts", ...globSync("src/**/*.worker.ts")];
   await build({
     ...common,
     entryPoints: entries.map((entry) => ({ in: entry, out: basename(entry, ".ts") })),
@@ -43,19 +49,19 @@ export async function buildCompiler(outdir) {
   });
   const { metafile } = await build({
     ...common,
+    ...commonJs,
     metafile: true,
     entryPoints: ["src/cli/gen-only.ts"],
     external: common.external.filter((name) => !inlined.includes(name)),
-    format: "cjs",
     plugins: [withoutChildProcess],
-    outExtension: { ".js": ".cjs" },
     minifyWhitespace: true,
     lineLimit: 200,
-    // createRequire takes a path as well as a URL.
-    define: { ...define, "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
   });
   writeFileSync(join(outdir, "gen-only.LICENSES.txt"), licencesOf(metafile));
-  chmodSync(join(outdir, "af.js"), 0o755);
+
+  // As CommonJS, it spares `af gen` the start of Node's module loader.
+  await build({ ...common, ...commonJs, entryPoints: ["src/cli/af.ts"], bundle: false, external: [] });
+  chmodSync(join(outdir, "af.cjs"), 0o755);
 }
 
 /** The licence of each package that has code in a bundle. */

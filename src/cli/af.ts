@@ -5,4 +5,4 @@ const modules = process.getBuiltinModule("node:module");
 
 // `af gen` runs in every build, so it has a bundle of its own: one CommonJS file loads far sooner than many modules.
 if (process.argv[2] === "gen") modules.createRequire(import.meta.url)("./gen-only.cjs");
-else void import("./all-commands.ts");
+else void import("./all-commands.js");

@@ -8,7 +8,7 @@ import { createProtocolConnection } from "vscode-languageserver/node";
 import { TextDocument } from "vscode-languageserver-textdocument";
 
 export function spawnServer(root, ...args) {
-  return spawn(process.execPath, [join(import.meta.dirname, "../../dist/lib/af.js"), "lsp", ...args], { cwd: root });
+  return spawn(process.execPath, [join(import.meta.dirname, "../../dist/lib/af.cjs"), "lsp", ...args], { cwd: root });
 }
 
 export async function startEditor(root) {

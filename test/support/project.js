@@ -17,7 +17,7 @@ import { buildSync } from "esbuild";
 import { afterAll } from "vitest";
 
 export const repository = join(import.meta.dirname, "../..");
-export const afBinary = join(repository, "dist/lib/af.js");
+export const afBinary = join(repository, "dist/lib/af.cjs");
 
 /** The flags that generated code and ejected sources promise to pass. */
 export const strictFlags = {

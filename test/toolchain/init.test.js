@@ -76,7 +76,7 @@ test("run from a git install, as npx makes, it pins the same URL", async () => {
   const installed = join(installer, "node_modules/agentflow");
   writeFileSync(join(installed, "package.json"), JSON.stringify(manifestIn(repository)));
   const cwd = temporaryFolder();
-  await succeed(run(process.execPath, [join(installed, "dist/lib/af.js"), "init", "My App", "--no-install"], { cwd }));
+  await succeed(run(process.execPath, [join(installed, "dist/lib/af.cjs"), "init", "My App", "--no-install"], { cwd }));
   expect(manifestIn(join(cwd, "My App"))).toMatchObject({ name: "my-app", dependencies: { agentflow: pin } });
 });
 

@@ -68,7 +68,7 @@ describe.each(Object.keys(managers).filter((name) => name === "npm" || process.e
         read,
         pin: () => JSON.parse(read("package.json"))[field].agentflow,
         version: () => JSON.parse(read("node_modules/agentflow/package.json")).version,
-        af: (...args) => run(process.execPath, ["node_modules/agentflow/dist/lib/af.js", ...args], { cwd: root, env }),
+        af: (...args) => run(process.execPath, ["node_modules/agentflow/dist/lib/af.cjs", ...args], { cwd: root, env }),
       };
     }
 
