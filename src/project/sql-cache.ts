@@ -15,10 +15,12 @@ interface Cache {
 const spareTypings = 500;
 
 /** A hash of src/sql that the build fills in. It tells apart builds from git that share a version. */
-declare const typerHash: string;
+declare const typerHash: string | undefined;
+/** The examples run the compiler from its sources. */
+const build = typeof typerHash === "undefined" ? "unbuilt" : typerHash;
 
 /** A release pins its Postgres. */
-const keyOf = (sql: SqlPackage) => `${version} ${typerHash} ${sql.schemaKey}`;
+const keyOf = (sql: SqlPackage) => `${version} ${build} ${sql.schemaKey}`;
 
 export function cachePath(origin: string, index: number): string {
   return join(cacheFolderFor(dirname(origin)), `sql-${digestOf(index, origin)}.json`);
