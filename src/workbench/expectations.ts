@@ -1,7 +1,9 @@
 // Holds what happened against what a test expects.
 import { isDeepStrictEqual } from "node:util";
 import { isObject, jsonOrText, type Json } from "agentflow/tool";
+import { quote } from "../diagnostics/words.ts";
 import { readsResultText, type Condition, type Expectation } from "../syntax/expectation.ts";
+import type { Word } from "../syntax/source.ts";
 import { outputOf, type Exchange, type SeenCall } from "./conversation.ts";
 
 /** What happened instead, or nothing when the expectation is met. */
@@ -25,7 +27,7 @@ export function unmet(expectation: Expectation, exchange: Exchange): string | un
     if (subject === "output" && result.status === "paused") return "the run is paused";
     if (subject === "tokens" && subjects.tokens === 0) return "the model reported no usage";
     if (holds(expectation.condition, subjects)) return undefined;
-    return `got ${JSON.stringify(valueAt(expectation.condition, subjects))}`;
+    return `got ${JSON.stringify(valueAt(expectation.condition.path, subjects) ?? null)}`;
   }
 
   const all = [...calls.values()];
@@ -45,32 +47,47 @@ export function unmet(expectation: Expectation, exchange: Exchange): string | un
     : "the call did not wait for approval";
 }
 
-/** `lacks` and `ne` must hold for every result, or one leak among several calls would pass. */
 function unmetInResults(condition: Condition, texts: string[]): string | undefined {
   const tool = condition.path[0]!.text;
   if (texts.length === 0) return `${tool} gave no result`;
-  const { operator } = condition;
-  const passes = (text: string) => holds(condition, { [tool]: readsResultText(condition) ? text : jsonOrText(text) });
-  const isMet = operator.text === "lacks" || operator.text === "ne" ? texts.every(passes) : texts.some(passes);
-  return isMet ? undefined : texts.map((text) => `got ${text}`).join("\n");
+  const roots = texts.map((text) => ({ [tool]: readsResultText(condition) ? text : jsonOrText(text) }));
+  const passes = (root: Json) => holds(condition, root);
+  const got = texts.map((text) => `got ${text}`).join("\n");
+  const { path, operator } = condition;
+  if (operator.text !== "lacks" && operator.text !== "ne") return roots.some(passes) ? undefined : got;
+
+  // A hand-written tool has no type to check the path against, and a wrong one would pass whatever leaked.
+  const [unknown] = roots.flatMap((root) => unknownStep(path, root) ?? []);
+  if (unknown && roots.every((root) => valueAt(path, root) === undefined))
+    return `no result has ${quote(unknown.text)} there; to expect that, write \`eq null\`\n${got}`;
+  // One leak among several calls is a failure.
+  return roots.every(passes) ? undefined : got;
+}
+
+/** The step that names no member of the list or object that it is read from. An empty one tells nothing. */
+function unknownStep(path: Word[], root: Json): Word | undefined {
+  return path.find(({ text }, index) => {
+    const owner = valueAt(path.slice(0, index), root);
+    if (!isContainer(owner) || Object.keys(owner).length === 0) return false;
+    return !Object.hasOwn(owner, text) && !(Array.isArray(owner) && /^\d+$/.test(text));
+  });
 }
 
 function listed(calls: SeenCall[]): string {
   return calls.map(({ name, args }) => `called ${name} ${JSON.stringify(args)}`).join("\n") || "no tool was called";
 }
 
-/** What is absent is `null`. */
-function valueAt({ path }: Condition, root: Json): Json {
+function valueAt(path: Word[], root: Json): Json | undefined {
   let value: Json | undefined = root;
   for (const { text } of path) {
     const owner: Record<string, Json> = Object(value);
     value = Object.hasOwn(owner, text) ? owner[text] : undefined;
   }
-  return value ?? null;
+  return value;
 }
 
 function holds(condition: Condition, root: Json): boolean {
-  const value = valueAt(condition, root);
+  const value = valueAt(condition.path, root) ?? null;
   const operand = condition.operand.value;
   if (operand instanceof RegExp) return typeof value === "string" && operand.test(value);
   const difference = typeof value === "number" && typeof operand === "number" ? value - operand : NaN;
@@ -94,10 +111,22 @@ function holds(condition: Condition, root: Json): boolean {
   }
 }
 
+/** A list is searched by item, and all else as text. So are the rows of a list, for a value that cannot be a row. */
 function contains(whole: Json, part: Json): boolean {
-  if (Array.isArray(whole)) return whole.some((item) => isSame(item, part));
-  if (whole === null || typeof part !== "string") return false;
-  return (typeof whole === "string" ? whole : JSON.stringify(whole)).includes(part);
+  if (Array.isArray(whole))
+    return whole.some((item) => (isContainer(item) && !isContainer(part) ? contains(item, part) : isSame(item, part)));
+  if (whole === null) return false;
+  const [text, sought] = [asText(whole), asText(part)];
+  // JSON escapes the quotes, backslashes and line breaks in its strings.
+  return text.includes(sought) || (isContainer(jsonOrText(text)) && text.includes(JSON.stringify(sought).slice(1, -1)));
+}
+
+function asText(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+function isContainer(value: unknown): value is object {
+  return typeof value === "object" && value !== null;
 }
 
 /** A field that is null and one that is left out are the same. */

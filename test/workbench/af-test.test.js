@@ -105,6 +105,37 @@ test("approvals, failing tools and missing stubs", async () => {
   expect((await project.af(...record)).output).toMatchSnapshot();
 });
 
+test("a leak in a hand-written tool's result fails `lacks` and `ne`, however it is written", async () => {
+  const stub = String.raw`{ "pin": 4242, "none": [], "rows": [{ "owner": "bob", "note": "a \"plan\"\nin C:\\x" }] }`;
+  const unmet = [
+    " lacks 4242",
+    String.raw` lacks "a \"plan\""`,
+    String.raw` lacks "\nin C:\\x"`,
+    ".pin lacks 4242",
+    '.rows lacks "bob"',
+    '.rowz lacks "bob"',
+    '.rows.owner ne "bob"',
+    '.rows[0].ownr ne "bob"',
+  ];
+  const met = [
+    " contains 4242",
+    String.raw` contains "a \"plan\""`,
+    " lacks 4243",
+    '.rows lacks "ada"',
+    '.rows[1].owner ne "bob"',
+    '.none[0].owner ne "bob"',
+    ".error eq null",
+  ];
+  const lines = [...unmet, ...met].map((condition) => `.expect result lookup_order${condition}\n`).join("");
+  const project = workbench({
+    "support.af": `${support}\n.test Leaks\n.input shop Acme\n.message A-1\n.stub lookup_order ${stub}\n${lines}`,
+    "model.ts": supportModel,
+  });
+  const { output } = await project.af(...record);
+  expect(output.match(/(?<=expected result lookup_order).*/g)).toEqual(unmet);
+  expect(output).toContain("no result has `rowz` there");
+});
+
 test("subagents run with the same input, and a change to one's prompt is shown", async () => {
   const team = `.title Lead
 You lead <!shop>.
