@@ -60,6 +60,12 @@ test("every link between pages leads to a file and a heading", () => {
   expect(broken).toEqual([]);
 });
 
+test("every import path that a page names is exported", () => {
+  const named = pages.flatMap((page) => read(page).match(/(?<=`agentflow)\/[a-z-]+(?=`)/g) ?? []);
+  const placeholder = "/name";
+  expect(named.filter((path) => !manifest.exports[`.${path}`])).toEqual([placeholder]);
+});
+
 test("the README lists every page", () => {
   expect(pages.slice(1).filter((page) => !read("README.md").includes(`(${page})`))).toEqual([]);
 });
