@@ -11,9 +11,21 @@ export interface Statement extends Span {
 }
 
 /** Where the way back begins, for goose, sql-migrate, dbmate and tern, and where it ends if it was written first. */
-const downMarker = /^--\s*(?:\+goose\s+down|\+migrate\s+down|migrate:down)\b|^---- create above \/ drop below ----/i;
-const upMarker = /^--\s*(?:\+goose\s+up|\+migrate\s+up|migrate:up)\b/i;
-const isDownAfter = ({ text }: Token, isDown: boolean) => (isDown ? !upMarker.test(text) : downMarker.test(text));
+const toolMarkers = {
+  down: /^--\s*(?:\+goose\s+down|\+migrate\s+down|migrate:down)\b|^---- create above \/ drop below ----/i,
+  up: /^--\s*(?:\+goose\s+up|\+migrate\s+up|migrate:up)\b/i,
+};
+/** node-pg-migrate's could be anyone's comments, so they count only in a file that has its up marker. */
+const wordMarkers = { down: /^--[ \t-]*down\s+migration/i, up: /^--[ \t-]*up\s+migration/i };
+
+/** Tells whether what follows a comment of this script is in a down section. */
+function sectionsOf(script: string): (comment: Token, isDown: boolean) => boolean {
+  const hasWords = script.split("\n").some((line) => wordMarkers.up.test(line.trimStart()));
+  const markers = hasWords ? [toolMarkers, wordMarkers] : [toolMarkers];
+  return ({ text }, isDown) =>
+    isDown ? !markers.some(({ up }) => up.test(text)) : markers.some(({ down }) => down.test(text));
+}
+
 const queryHeader = /^(?:--|\/\*)\s*name:\s*\w+\s+:\w+/;
 
 /** How a token changes the nesting within which a semicolon ends nothing: rules' parentheses and BEGIN ATOMIC bodies. */
@@ -28,6 +40,7 @@ function nesting(token: Token, previous: Token | undefined, depth: number): numb
 
 export function* statementsOf(source: Source): Generator<Statement> {
   const { text } = source;
+  const isDownAfter = sectionsOf(text);
   let tokens: Token[] = [];
   let depth = 0;
   let isDown = false;
@@ -55,8 +68,8 @@ export function* statementsOf(source: Source): Generator<Statement> {
   for (let token = nextToken(text, 0); token; token = nextToken(text, position)) {
     position = token.end;
     if (token.kind === "comment") {
-      if (downMarker.test(token.text)) yield* finish();
       isDown = isDownAfter(token, isDown);
+      if (isDown) yield* finish();
       isQuery ||= tokens.length === 0 && queryHeader.test(token.text);
     } else if (token.text === ";" && depth === 0) {
       yield* finish();
@@ -70,6 +83,7 @@ export function* statementsOf(source: Source): Generator<Statement> {
 
 /** A migration as it is applied. Run whole, it would undo itself. */
 export function withoutDownSections(text: string): string {
+  const isDownAfter = sectionsOf(text);
   let kept = "";
   let upStart = 0;
   let isDown = false;
