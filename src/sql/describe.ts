@@ -8,6 +8,7 @@ import type { Rewritten } from "./edits.ts";
 import { expandMacros, type Macros } from "./macros.ts";
 import { SqlMistake } from "./model.ts";
 import { asPostgresError, errorOffset, type PostgresError } from "./postgres-error.ts";
+import { foreignParameterAt, pastedCharacterIn } from "./slips.ts";
 import { spanAt } from "./tokens.ts";
 
 export interface DescribedColumn {
@@ -37,7 +38,11 @@ export async function describe(db: PGlite, text: string): Promise<Description | 
   );
 }
 
-export function rejection({ source, params }: Macros, sql: Rewritten, error: PostgresError): SqlMistake {
+export function rejection(
+  { source, params, span: statement }: Macros,
+  sql: Rewritten,
+  error: PostgresError,
+): SqlMistake {
   const offset = sql.originalOffset(errorOffset(error, sql.text));
   // When PGlite runs out of stack it says nothing, and then has no statement to describe.
   const noStatement = "26000";
@@ -48,6 +53,11 @@ export function rejection({ source, params }: Macros, sql: Rewritten, error: Pos
   const uses = params.filter((use) => use.number === Number(number));
   const untyped = uses.find((use) => use.start === offset) ?? uses[0];
   if (untyped) return new SqlMistake(problems.untypedParam(source.at(untyped), source.slice(untyped)));
+  const syntaxError = "42601";
+  const slip =
+    pastedCharacterIn(source.text, statement) ??
+    (error.code === syntaxError ? foreignParameterAt(source.text, offset) : undefined);
+  if (slip) return new SqlMistake(problems.queryRejected(source.at(slip), error.message, slip.hint));
   const span = params.find((use) => use.start === offset) ?? spanAt(source.text, offset);
   return new SqlMistake(problems.queryRejected(source.at(span), error.message, error.hint ?? error.detail));
 }

@@ -6,6 +6,7 @@ import { empty } from "./empty.ts";
 import { SqlMistake, type SqlFile } from "./model.ts";
 import { asPostgresError, errorOffset, type PostgresError } from "./postgres-error.ts";
 import { statementsOf, type Statement } from "./script.ts";
+import { pastedCharacterIn } from "./slips.ts";
 import { expectsSupabase, supabaseExtensions, supabaseSession, supabaseStubs } from "./supabase.ts";
 import { quoteName, spanAt } from "./tokens.ts";
 
@@ -103,6 +104,8 @@ function remedyFor({ message }: PostgresError): string | undefined {
 }
 
 function mistake(source: Source, statement: Statement, error: PostgresError, missing: string[]): SqlMistake {
+  const slip = pastedCharacterIn(source.text, statement);
+  if (slip) return new SqlMistake(problems.migrationFailed(source.at(slip), error.message, slip.hint));
   const isAsWritten = statement.text === source.slice(statement);
   const offset = statement.start + (isAsWritten ? errorOffset(error, statement.text) : 0);
   const mayNeedExtension = missing.length > 0 && error.message.endsWith("does not exist");

@@ -42,6 +42,8 @@ const migrations = {
   "dbmate/1.sql": `-- migrate:up\n${table("dbmate")}\n-- migrate:down\nDROP TABLE dbmate;`,
   "sql_migrate/1.sql": `-- +migrate Down\nDROP TABLE sql_migrate;\n-- +migrate Up\n${table("sql_migrate")}`,
   "tern/1.sql": `${table("tern")}\n---- create above / drop below ----\nDROP TABLE tern;`,
+  "node_pg/1.sql": `-- Up Migration\n${table("node_pg_old")}\n-- Down Migration (drops it)\nDROP TABLE node_pg_old;`,
+  "node_pg/2.sql": "-- Down migration is not possible.\nALTER TABLE node_pg_old RENAME TO node_pg;",
   "golang/1_a.up.sql": table("golang"),
   "golang/1_a.down.sql": "DROP TABLE golang;",
   "prisma/20300101_init/migration.sql": table("prisma"),
@@ -92,18 +94,29 @@ test("embedded migrations leave out their down sections", async () => {
     "db/2.sql": `-- migrate:down\nDROP TABLE b;\n-- migrate:up\n${up("b")}`,
     "db/3.sql": `${up("c")}---- create above / drop below ----\nDROP TABLE c;\n`,
     "db/4.sql": up("d"),
+    "db/5.sql": `-- Up Migration\n${up("e")}-- Down Migration\nDROP TABLE e;\n`,
   });
   const texts = embedding.load("migrations_sql.ts").migrations.map(({ sql }) => sql);
-  expect(texts).toEqual([`-- +goose Up\n${up("a")}`, `-- migrate:up\n${up("b")}`, up("c"), up("d")]);
+  expect(texts).toEqual([
+    `-- +goose Up\n${up("a")}`,
+    `-- migrate:up\n${up("b")}`,
+    up("c"),
+    up("d"),
+    `-- Up Migration\n${up("e")}`,
+  ]);
 });
 
 test("a failing migration is reported at its line and column, and nothing that needs it is written", async () => {
-  const packages = ["good", "bad", "gis"].map((name) => ({ schema: `${name}/schema.sql`, queries: `${name}/q.sql` }));
+  const packages = ["good", "bad", "gis", "pasted"].map((name) => ({
+    schema: `${name}/schema.sql`,
+    queries: `${name}/q.sql`,
+  }));
   const broken = createProject({
     "sqlc.json": { version: "2", sql: packages },
     "good/schema.sql": table("leftover"),
     "bad/schema.sql": `${table("t")}\n/* 😀 */ CREATE VIEW v AS\n  SELECT '😀' FROM leftover;`,
     "gis/schema.sql": "CREATE EXTENSION postgis;\nCREATE TABLE t (at geometry);",
+    "pasted/schema.sql": "CREATE TABLE t (\n\u00a0 id int NOT NULL\n);",
     ...Object.fromEntries(packages.map(({ queries }) => [queries, "-- name: One :one\nSELECT 1;"])),
     "bad/tools.af": ".tool one\nOne.\n.sql :one\nSELECT 1\n",
   });
@@ -113,6 +126,7 @@ test("a failing migration is reported at its line and column, and nothing that n
     'bad/schema.sql:3:20: error AF402: this migration fails: relation "leftover" does not exist',
   );
   expect(output).toMatch(/gis\/schema.sql:2:20: error AF402[^]*Embedded Postgres lacks postgis/);
+  expect(output).toMatch(/pasted\/schema.sql:2:1: error AF402[^]*special space/);
   expect(["good/q_sql.ts", "bad/q_sql.ts", "bad/tools_af.ts"].map(broken.exists)).toEqual([true, false, false]);
 });
 
