@@ -1,6 +1,7 @@
 // `af init`: adds what a project lacks to run an agent, and changes nothing that it has.
 import { existsSync, lstatSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
+import { globSync } from "tinyglobby";
 import { configName } from "../project/config.ts";
 import { findUp } from "../project/files.ts";
 import { dependencyOn, newSettings, readManifest, saveJson, saveText, type Manifest } from "../project/json-files.ts";
@@ -34,7 +35,9 @@ export async function init(root: string): Promise<Setup> {
   const exampleFolder = exampleFolderIn(root);
   const scripts = scriptsFor(exampleFolder);
   const needsTypeScript = !inherits("tsconfig.json");
-  const manifest = structuredClone(existing) ?? { name: packageName(root), private: true, type: "module" };
+  const defaults =
+    !existing || isBare(existing, root) ? { name: packageName(root), private: true, type: "module" } : {};
+  const manifest: Manifest = { ...defaults, ...structuredClone(existing) };
   manifest.scripts = { ...manifest.scripts, ...scripts, ...manifest.scripts };
   const addedPackages = await addPackages(manifest, root, needsTypeScript);
   const isChanged = JSON.stringify(manifest) !== JSON.stringify(existing);
@@ -53,6 +56,14 @@ export async function init(root: string): Promise<Setup> {
   });
   const command = manifest.scripts.agent === scripts.agent ? undefined : scripts.agent;
   return { files, addedPackages, exampleFolder, command };
+}
+
+/** All that installing agentflow leaves in an empty folder. With no code in it, nothing relies on its being CommonJS. */
+function isBare(manifest: Manifest, root: string): boolean {
+  return (
+    Object.keys(manifest).every((key) => ["dependencies", "devDependencies", "packageManager"].includes(key)) &&
+    globSync("**/*.{js,jsx,ts,tsx}", { cwd: root, dot: true, ignore: ["**/node_modules/**"] }).length === 0
+  );
 }
 
 /** A new folder, or the one from an earlier run. In any other, the `agent` script might run the user's own main.ts. */

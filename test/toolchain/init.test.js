@@ -27,6 +27,16 @@ test("an empty folder gets an agent that runs, checks and compiles, and a tarbal
   await succeed(project.tsc());
 });
 
+test("a folder that holds only an install of agentflow becomes an ES module project, and one with code does not", async () => {
+  const installed = { "package.json": { dependencies: { agentflow: pin } } };
+  const [bare, used] = [createProject(installed), createProject({ ...installed, "lib/old.js": "exports.a = 1;" })];
+  for (const project of [bare, used]) await succeed(project.af("init", "--no-install"));
+  expect([manifestIn(bare.root).type, manifestIn(used.root).type]).toEqual(["module", undefined]);
+
+  bare.write({ "top.ts": 'console.log(await Promise.resolve("awaited"));' });
+  expect((await tsx(bare.root, "top.ts")).output).toContain("awaited");
+});
+
 test("an existing CommonJS project keeps all that it has", async () => {
   const own = { type: "commonjs", scripts: { agent: "node mine.js" }, dependencies: { agentflow: pin } };
   const files = {
