@@ -8,7 +8,20 @@ import { readSource } from "./files.ts";
 const isExtracted = (path: string) => path.endsWith("_af.sql");
 
 const isSqlFile = (name: string) => /^[^.].*\.sql$/i.test(name) && !isExtracted(name);
-const isMigration = (path: string) => !/(?:^|\.)down\.sql$|^seed\.sql$/i.test(basename(path));
+
+/** As golang-migrate, yoyo, Postgrator and Flyway name the file that takes a migration back. */
+const undoName = /(?:^|\.)(?:down|rollback)\.sql$|^\d+\.undo\.|^U\d[\d._]*__/i;
+
+/** `3_down.sql` undoes `3_up.sql` or `3.sql`. Without either, it may be a name such as `3_drill_down.sql`. */
+function undoesSibling(path: string): boolean {
+  const [, stem, separator] = /^(.*)([-_])(?:down|undo|rollback)\.sql$/i.exec(path) ?? [];
+  return stem !== undefined && [`${stem}${separator}up.sql`, `${stem}.sql`].some(existsSync);
+}
+
+function isMigration(path: string): boolean {
+  const name = basename(path);
+  return name.toLowerCase() !== "seed.sql" && !undoName.test(name) && !undoesSibling(path);
+}
 
 /** `2_b` before `10_a`. */
 function inNumericOrder(paths: string[]): string[] {
@@ -48,7 +61,12 @@ function drizzleMigrations(journal: string, folder: string): string[] {
   return paths;
 }
 
-async function expand(patterns: string[], origin: string, filesIn: (folder: string) => string[]): Promise<string[]> {
+async function expand(
+  patterns: string[],
+  origin: string,
+  filesIn: (folder: string) => string[],
+  takesMatch: (path: string) => boolean,
+): Promise<string[]> {
   const found: string[] = [];
   for (const pattern of patterns.filter((written) => !isExtracted(written))) {
     const path = resolve(dirname(origin), pattern);
@@ -60,18 +78,23 @@ async function expand(patterns: string[], origin: string, filesIn: (folder: stri
       const matches = globSync(pattern, { cwd: dirname(origin), ignore: ["**/node_modules/**"] }).map((match) =>
         resolve(dirname(origin), match),
       );
-      found.push(...inNumericOrder(matches.filter((match) => isSqlFile(basename(match)) && isMigration(match))));
+      found.push(...inNumericOrder(matches.filter((match) => isSqlFile(basename(match)) && takesMatch(match))));
     }
   }
   return [...new Set(found)];
 }
 
 export function schemaPaths(patterns: string[], origin: string): Promise<string[]> {
-  return expand(patterns, origin, migrationsIn);
+  return expand(patterns, origin, migrationsIn, isMigration);
 }
 
 export function queryPaths(patterns: string[], origin: string): Promise<string[]> {
-  return expand(patterns, origin, (folder) => inNumericOrder(sqlFilesIn(folder)));
+  return expand(
+    patterns,
+    origin,
+    (folder) => inNumericOrder(sqlFilesIn(folder)),
+    () => true,
+  );
 }
 
 /** The folders that `queries` leads to, whether or not they hold a query file. */

@@ -46,6 +46,17 @@ const migrations = {
   "node_pg/2.sql": "-- Down migration is not possible.\nALTER TABLE node_pg_old RENAME TO node_pg;",
   "golang/1_a.up.sql": table("golang"),
   "golang/1_a.down.sql": "DROP TABLE golang;",
+  "postgrator/001.do.a.sql": table("postgrator"),
+  "postgrator/001.undo.a.sql": "DROP TABLE postgrator;",
+  "db_migrate/1-a-up.sql": table("db_migrate"),
+  "db_migrate/1-a-down.sql": "DROP TABLE db_migrate;",
+  "yoyo/1.sql": table("yoyo"),
+  "yoyo/1.rollback.sql": "DROP TABLE yoyo;",
+  "flyway/V1__a.sql": table("flyway"),
+  "flyway/U1__a.sql": "DROP TABLE flyway;",
+  "paired/1.sql": table("unpaired"),
+  "paired/1_down.sql": "DROP TABLE unpaired;",
+  "paired/2_drill_down.sql": "ALTER TABLE unpaired RENAME TO paired;",
   "prisma/20300101_init/migration.sql": table("prisma"),
   "prisma/migration_lock.toml": "",
   "drizzle/meta/_journal.json": { entries: [{ tag: "0000_z" }, { tag: "0000_a" }] },
@@ -84,6 +95,17 @@ test("the project's database has its migrations' data and its seed", async () =>
   expect((await db.query("SELECT note FROM dump")).rows).toEqual([{ note: "it's; a \\ and a\ttab" }, { note: null }]);
   expect(await project.load("q_sql.ts").plain(db)).toEqual([{ id: 1, size: "s", embedding: [1, 2], email: null }]);
   await db.close();
+});
+
+test("a pattern leaves out undo files among migrations, but not among queries", async () => {
+  const matched = await generate({
+    "agentflow.json": { sql: { schema: "db/*.sql", queries: "q/*.sql" } },
+    "db/1.sql": table("a"),
+    "db/1_undo.sql": "DROP TABLE a;",
+    "q/edits.sql": "-- name: Ids :many\nSELECT id FROM a;\n",
+    "q/edits_undo.sql": "-- name: Clear :exec\nDELETE FROM a;\n",
+  });
+  expect(matched.read("q/edits_undo_sql.ts")).toContain("DELETE FROM a");
 });
 
 test("embedded migrations leave out their down sections", async () => {
