@@ -57,17 +57,7 @@ const reserved = new Set(
 export const asIdentifier = (name: string) => (isIdentifier(name) ? name : `_${name}`);
 
 export function placeProblem({ start, end, ...wording }: SqlProblem, source: Source, offset = 0): Diagnostic {
-  const span = { start: offset + start, end: offset + end };
-  const hint = wording.message.includes("syntax error") ? oddSpaceHint(source.text, span.start) : undefined;
-  return { ...wording, ...(hint && { hint }), location: source.at(span) };
-}
-
-/** SQL pasted from a page or a chat can hold spaces that Postgres reads as letters, and that no excerpt shows. */
-function oddSpaceHint(text: string, position: number): string | undefined {
-  const [line] = text.slice(text.lastIndexOf("\n", position) + 1).split("\n", 1);
-  const column = line!.search(/(?! )[\p{Zs}\u200B]/u) + 1;
-  if (column === 0) return undefined;
-  return `Column ${column} holds a non-breaking or other special space. Replace it with a plain one.`;
+  return { ...wording, location: source.at({ start: offset + start, end: offset + end }) };
 }
 
 export function checkQuery(declared: DeclaredQuery, sql: SqlPackage, report: Report, suffix = ""): Query | undefined {

@@ -1,6 +1,8 @@
+import { statSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Command } from "commander";
 import { init } from "../init/init.ts";
+import { UserError } from "../project/errors.ts";
 import { findUp } from "../project/files.ts";
 import { commandOf, managerOf, runStep } from "../upgrade/manager.ts";
 import { regenerate } from "./regenerate.ts";
@@ -14,6 +16,7 @@ export function define(command: Command): void {
     .addHelpText("after", examples("af init", "af init my-agent"))
     .action(async (folder: string, options: { install: boolean }) => {
       const root = resolve(folder);
+      if (statSync(root, { throwIfNoEntry: false })?.isFile()) throw new UserError(`${folder} is a file, not a folder`);
       const { files, addedPackages, exampleFolder, command: direct } = await init(root);
       for (const { path, outcome } of files) console.log(`${outcome} ${showPath(path)}`);
 
@@ -28,11 +31,15 @@ export function define(command: Command): void {
       }
 
       const next = [
-        ...(root === process.cwd() ? [] : [["cd", showPath(root)]]),
+        ...(root === process.cwd() ? [] : [["cd", shellWord(showPath(root))]]),
         ...(needsInstall && !options.install ? [install] : []),
         direct ? commandOf(manager, "execute-local", [direct]) : commandOf(manager, "run", ["agent"]),
       ];
       console.log(`\nTo run the agent, offline on a scripted model:`);
       for (const words of next) console.log(`  ${words.join(" ")}`);
     });
+}
+
+function shellWord(text: string): string {
+  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

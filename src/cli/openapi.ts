@@ -7,7 +7,8 @@ import { emitOpenApi, type OpenApiSettings } from "../emit/openapi/document.ts";
 import { analyze } from "../project/compile.ts";
 import { discover, type Folder } from "../project/discover.ts";
 import { UserError } from "../project/errors.ts";
-import { findUp, readSource, writeAtomically } from "../project/files.ts";
+import { findUp, writeAtomically } from "../project/files.ts";
+import { readJson, type Manifest } from "../project/json-files.ts";
 import { patternsOf, takePaths, type PathOptions } from "./paths.ts";
 import { examples, printDiagnostics } from "./terminal.ts";
 
@@ -35,7 +36,7 @@ export function define(command: Command): void {
 /** What agentflow.json leaves out comes from package.json. */
 function settingsFor({ path, config }: Folder): OpenApiSettings {
   const manifestPath = findUp("package.json", path);
-  const manifest = manifestPath ? JSON.parse(readSource(manifestPath).source.text) : {};
+  const manifest = manifestPath ? readJson<Manifest>(manifestPath) : {};
   const { title, version, description, ...rest } = config?.settings.openapi ?? {};
   const info = {
     title: title ?? manifest.name ?? "API",

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { text as readAll } from "node:stream/consumers";
 import { AgentError } from "agentflow/agent";
 import { redact } from "agentflow/testing";
@@ -13,7 +14,8 @@ import { closest, didYouMean } from "../diagnostics/suggest.ts";
 import { oneOf, quote } from "../diagnostics/words.ts";
 import { UserError } from "../project/errors.ts";
 import { readSource } from "../project/files.ts";
-import { normalised } from "../syntax/source.ts";
+import { parseJson } from "../project/parse-json.ts";
+import { normalised, Source } from "../syntax/source.ts";
 import { renderPrompt } from "../workbench/build-agent.ts";
 import { assigned, requireFit, splitAssignment } from "../workbench/inputs.ts";
 import { pickModel } from "../workbench/models.ts";
@@ -54,8 +56,10 @@ async function chat(agent: Agent, workspace: Workspace, options: RunOptions): Pr
   const stubs: Stubs = new Map();
   for (const [tool, text] of (options.stub ?? []).map(splitAssignment))
     entry(stubs, tool, () => []).push({ result: jsonOrText(text) });
+  // A tool that asks for no approval must not run either.
+  for (const tool of options.deny ?? []) stubs.set(tool, [{ error: "the user denied this call" }]);
   const team = workspace.teamOf(agent, stubs.keys());
-  requireTools([...stubs.keys(), ...(options.approve ?? []), ...(options.deny ?? [])], team);
+  requireTools([...stubs.keys(), ...(options.approve ?? [])], team);
 
   const input = await readInput(team.input, options);
   const messages = options.message ?? (await pipedMessage(agent, options));
@@ -105,16 +109,12 @@ function overlaid(base: JsonObject, top: JsonObject): JsonObject {
 }
 
 async function readInputFile(path: string): Promise<JsonObject> {
-  const origin = path === "-" ? "standard input" : path;
-  const file = path === "-" ? undefined : readSource(path);
-  if (file?.problem) throw new UserError(`${path}: ${file.problem.message}`);
-  let value: unknown;
-  try {
-    value = JSON.parse((file?.source.text ?? (await readAll(process.stdin))).trim() || "{}");
-  } catch (error) {
-    throw new UserError(`${origin} is not valid JSON: ${(error as Error).message}`);
-  }
-  if (!isObject(value)) throw new UserError(`${origin} must hold a JSON object`);
+  if (path !== "-" && !existsSync(path)) throw new UserError(`${path}: no such file`);
+  const { source, problem } =
+    path === "-" ? { source: new Source("standard input", await readAll(process.stdin)) } : readSource(path);
+  if (problem) throw new UserError(`${path}: ${problem.message}`);
+  const value = source.text.trim() === "" ? {} : parseJson(source);
+  if (!isObject(value)) throw new UserError(`${source.path} must hold a JSON object`);
   return value as JsonObject;
 }
 

@@ -2,6 +2,7 @@ import en from "zod/v4/locales/en.js";
 import * as z from "zod/mini";
 import type { Source } from "../syntax/source.ts";
 import { UserError } from "./errors.ts";
+import { parseJson } from "./parse-json.ts";
 import { withSlashes } from "./files.ts";
 
 const folder = z.string().check(z.overwrite(withSlashes));
@@ -48,14 +49,8 @@ export const settingsSchema = z.strictObject({
 
 export type Settings = z.infer<typeof settingsSchema>;
 
-export function parseSettings({ path, text }: Source): Settings {
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    throw new UserError(`${path} is not valid JSON: ${(error as Error).message}`);
-  }
-  const result = settingsSchema.safeParse(json, { error: en().localeError });
-  if (!result.success) throw new UserError(`${path} is not a valid config:\n${z.prettifyError(result.error)}`);
+export function parseSettings(source: Source): Settings {
+  const result = settingsSchema.safeParse(parseJson(source), { error: en().localeError });
+  if (!result.success) throw new UserError(`${source.path} is not a valid config:\n${z.prettifyError(result.error)}`);
   return result.data;
 }

@@ -14,10 +14,13 @@ import { notUtf8, tooLarge } from "../diagnostics/catalogue/files.ts";
 import type { Diagnostic } from "../diagnostics/diagnostic.ts";
 import { limits } from "../syntax/limits.ts";
 import { Source } from "../syntax/source.ts";
+import { UserError } from "./errors.ts";
 
 /** Reads a user's file. One that cannot be taken as text comes with the reason. */
 export function readSource(path: string, maxBytes = limits.fileBytes): { source: Source; problem?: Diagnostic } {
-  if (statSync(path).size > maxBytes) {
+  const stats = statSync(path);
+  if (stats.isDirectory()) throw new UserError(`${path} is a folder, not a file`);
+  if (stats.size > maxBytes) {
     const source = new Source(path, "");
     return { source, problem: tooLarge(source.at({ start: 0, end: 0 }), maxBytes) };
   }

@@ -5,6 +5,7 @@ import type { Settings } from "./config-schema.ts";
 import { configName, findConfig, type Config } from "./config.ts";
 import { UserError } from "./errors.ts";
 import { findUp, readSource, relativePath, rewriteText, writeAtomically } from "./files.ts";
+import { parseJson } from "./parse-json.ts";
 import { formatterFor } from "./prettier.ts";
 
 export const dependencyFields = ["dependencies", "devDependencies", "optionalDependencies"] as const;
@@ -12,6 +13,7 @@ export const dependencyFields = ["dependencies", "devDependencies", "optionalDep
 export interface Manifest extends Partial<Record<(typeof dependencyFields)[number], Record<string, string>>> {
   name?: string;
   version?: string;
+  description?: string;
   private?: boolean;
   type?: string;
   bin?: Record<string, string>;
@@ -23,12 +25,7 @@ export interface Manifest extends Partial<Record<(typeof dependencyFields)[numbe
 export function readJson<Value extends object>(path: string): Value {
   const { source, problem } = readSource(path);
   if (problem) throw new UserError(`${path}: ${problem.message}`);
-  let value: unknown;
-  try {
-    value = JSON.parse(source.text);
-  } catch (error) {
-    throw new UserError(`${path} is not valid JSON: ${(error as Error).message}`);
-  }
+  const value = parseJson(source);
   if (typeof value !== "object" || !value || Array.isArray(value)) throw new UserError(`${path} is not a JSON object`);
   return value as Value;
 }

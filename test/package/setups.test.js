@@ -133,12 +133,3 @@ test("the runtime's sources, which af eject copies, compile for ES2017, the targ
   });
   expect((await project.tsc()).output).toBe("");
 });
-
-test("a syntax error on a line of SQL with a non-breaking space names that space", async () => {
-  const project = createProject({
-    "agentflow.json": { sql: { schema: "schema.sql", queries: "q.sql" } },
-    "schema.sql": "CREATE TABLE t (id int);\n",
-    "q.sql": "-- name: Ids :many\nSELECT\u00A0id FROM t;\n",
-  });
-  expect((await project.af("gen")).stderr).toContain("Column 7 holds a non-breaking");
-});

@@ -86,7 +86,10 @@ test("run from a git install, as npx makes, it pins the same URL", async () => {
   const installed = join(installer, "node_modules/agentflow");
   writeFileSync(join(installed, "package.json"), JSON.stringify(manifestIn(repository)));
   const cwd = temporaryFolder();
-  await succeed(run(process.execPath, [join(installed, "dist/lib/af.cjs"), "init", "My App", "--no-install"], { cwd }));
+  const init = (folder) =>
+    run(process.execPath, [join(installed, "dist/lib/af.cjs"), "init", folder, "--no-install"], { cwd });
+  expect(await init("My App")).toMatchObject({ code: 0, stdout: expect.stringContaining("cd 'My App'\n") });
+  expect((await init("My App/package.json")).stderr).toBe("af: My App/package.json is a file, not a folder\n");
   expect(manifestIn(join(cwd, "My App"))).toMatchObject({ name: "my-app", dependencies: { agentflow: pin } });
 });
 

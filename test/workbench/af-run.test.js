@@ -6,6 +6,7 @@ describe("a prompt", () => {
   const project = workbench({
     "card.af": ".title User Card\n<!user.name> is <!user.age int>.\n",
     "broken.af": ".title Broken\n<?open>\n",
+    "comma.json": '{\r\n  "user": {},\r\n}',
     "input.json": '\uFEFF{ "user": { "name": "Ada", "age": 36 } }\r\n',
   });
 
@@ -31,6 +32,9 @@ describe("a prompt", () => {
     ],
     [["UserCard"], "`input.user` is required"],
     [["Broken"], "AF003"],
+    [["UserCard", "--input-file", "comma.json"], /comma.json is not valid JSON: .* at line 3, column 1\n/],
+    [["UserCard", "--input-file", "gone.json"], "gone.json: no such file"],
+    [["UserCard", "--input-file", "node_modules"], "node_modules is a folder"],
   ])("%j is explained", async (args, message) => {
     const { code, stderr } = await project.af("run", ...args);
     expect(code).toBe(1);
@@ -56,6 +60,13 @@ describe("an agent", () => {
         "3 turns, 300 tokens in, 30 out\n",
       ].join("\n"),
     });
+  });
+
+  test("never runs a denied tool that asks for no approval, and saves that as a test", async () => {
+    const own = workbench({ ...files, "tools.ts": 'export const lookupOrder = () => "it ran";' });
+    const args = ["-m", "A-1", "--tools", "tools.ts", "--deny", "lookup_order", "--save", "Denied"];
+    expect(await own.af(...chat, ...args)).toMatchObject({ code: 0, stdout: "Done: the user denied this call\n" });
+    expect((await own.af("test")).output).toContain("1 passed, 0 failed");
   });
 
   test("stops at an approval that nobody can give", async () => {
