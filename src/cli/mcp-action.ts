@@ -37,6 +37,9 @@ export async function serve(paths: string[], options: McpOptions): Promise<void>
     caller: callerFor(declared, options),
     databaseUrl: options.database,
   };
+  // Clients hide standard error, so nobody would read a warning that their writes are not kept.
+  if (!options.database && !options.throwaway)
+    throw new UserError("pass --database URL, or --throwaway for an embedded one whose changes are lost at exit");
   await requireDatabase(declared[0]!, sources);
   const tools = await Promise.all(
     declared.map(async (tool) => {

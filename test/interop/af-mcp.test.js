@@ -24,7 +24,7 @@ DELETE FROM notes WHERE id = @id AND owner_id = @owner_id
 Has no SQL, so it is not served.
 `,
 });
-const serve = [afBinary, "mcp", "--caller", "owner_id=7", "--seed", "db/seed.sql"];
+const serve = [afBinary, "mcp", "--caller", "owner_id=7", "--throwaway", "--seed", "db/seed.sql"];
 
 async function connect(transport, era) {
   const client = new Client({ name: "client", version: "1" }, eras[era]);
@@ -73,7 +73,8 @@ test("it says what is wrong before it serves", async () => {
   };
   expect(await failure()).toContain("pass --caller owner_id=VALUE");
   expect(await failure("--approve", "remove_not")).toContain("remove_note");
-  expect(await failure("--caller", "owner_id=7", "--seed", "missing.sql")).toContain("missing.sql");
+  expect(await failure("--caller", "owner_id=7")).toContain("pass --database URL, or --throwaway");
+  expect(await failure("--caller", "owner_id=7", "--throwaway", "--seed", "missing.sql")).toContain("missing.sql");
   project.write({ "plain/tools.af": ".tool ping\nPings.", "broken/tools.af": ".tool ping\n.parm x" });
   expect(await failure("plain")).toContain("no tool with .sql");
   expect(await failure("broken")).toContain("broken/tools.af:2");
