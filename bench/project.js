@@ -9,9 +9,12 @@ import { buildSync } from "esbuild";
 export const repository = join(import.meta.dirname, "..");
 export const af = join(repository, "dist/lib/af.cjs");
 
+const roots = [];
+process.on("exit", () => roots.forEach((root) => rmSync(root, { recursive: true, force: true })));
+
 export function createProject(files) {
   const root = mkdtempSync(join(tmpdir(), "af-bench-"));
-  process.on("exit", () => rmSync(root, { recursive: true, force: true }));
+  roots.push(root);
   mkdirSync(join(root, "node_modules"));
   for (const name of ["agentflow", "ai", "zod", "@boundaryml"])
     link(root, name, join(import.meta.dirname, "node_modules", name));
@@ -27,7 +30,8 @@ export function link(root, name, target) {
 }
 
 export function node(args, cwd) {
-  const env = { ...process.env, BAML_LOG: "off", DO_NOT_TRACK: "1" };
+  // Extra certificates slow every start of Node, which would flatter a ratio to it.
+  const env = { ...process.env, BAML_LOG: "off", DO_NOT_TRACK: "1", NODE_EXTRA_CA_CERTS: undefined };
   return execFileSync(process.execPath, args, { cwd, env, encoding: "utf8", stdio: "pipe", maxBuffer: 1 << 28 });
 }
 
