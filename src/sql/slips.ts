@@ -1,6 +1,6 @@
 // Mistakes for which Postgres's own message names a symptom and not the cause.
 import type { Span } from "../syntax/source.ts";
-import { tokenize } from "./tokens.ts";
+import { nextToken, tokenize } from "./tokens.ts";
 
 export interface Slip extends Span {
   hint: string;
@@ -12,9 +12,10 @@ const pasted = /(?! )[\p{Zs}\u200B\uFEFF‘’“”]/gu;
 /** The first such character in a statement's code. */
 export function pastedCharacterIn(text: string, within: Span): Slip | undefined {
   const statement = text.slice(within.start, within.end);
-  const literals = tokenize(statement).filter(({ kind }) => ["string", "quoted", "comment"].includes(kind));
+  let token = nextToken(statement, 0);
   for (const { 0: character, index } of statement.matchAll(pasted)) {
-    if (literals.some(({ start, end }) => start <= index && index < end)) continue;
+    while (token && token.end <= index) token = nextToken(statement, token.end);
+    if (token && token.start <= index && ["string", "quoted", "comment"].includes(token.kind)) continue;
     const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0");
     const hint = /\p{P}/u.test(character)
       ? "This is a curly quote. Put text in ' and names in \"."
