@@ -30,8 +30,11 @@ export function askedAfter(
   messages: Message[],
 ): SavedSession["asked"] {
   if (content === undefined && saved.messages.length === 0) return undefined;
-  const latest = content === undefined ? latestOf(saved) : digestOf(textOf({ content }));
-  return latest === digestOf(lastAsked(messages)) ? undefined : { latest };
+  const shown = lastAsked(messages);
+  const noted = content === undefined ? saved.asked?.latest : undefined;
+  if (noted !== undefined) return noted === digestOf(shown) ? undefined : { latest: noted };
+  const sent = content === undefined ? lastAsked(saved.messages) : textOf({ content });
+  return sent === shown ? undefined : { latest: digestOf(sent) };
 }
 
 /** The session with a note that `message` was not kept, if a retry would otherwise be taken for one that was. */
