@@ -26,14 +26,14 @@ export async function* runTests(
 ): AsyncGenerator<TestResult> {
   for (const test of tests) {
     const run = (getModel: () => Model) => runTest(test, workspace, getModel, defaults);
-    const recording = relativePath(process.cwd(), recordingPathOf(test));
+    const recording = recordingPathOf(test);
     if (mode.kind === "replay" || !needsModel(test)) {
-      yield { test, runs: [await run(() => replayModel(recording))] };
+      yield { test, runs: [await run(() => replayModel(relativePath(process.cwd(), recording)))] };
     } else if (mode.kind === "record") {
       const recorder = recordModel(mode.model);
       const recorded = await run(() => recorder);
       // One that only missed an expectation is kept, so that the expectation can be put right offline.
-      if (recorded.isComplete) await saveRecording(recorder, recordingPathOf(test));
+      if (recorded.isComplete) await saveRecording(recorder, recording);
       yield { test, runs: [recorded] };
     } else {
       for (const [name, model] of mode.models) {
